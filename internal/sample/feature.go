@@ -1,0 +1,110 @@
+package sample
+
+import "math"
+
+// Feature is a measurement that Foreshock understands. Memory is in bytes,
+// CPU in cores, and a rate is the mean per second since the previous sample.
+type Feature uint8
+
+// The features. Models store their names, so the order is free to change.
+const (
+	CPU        Feature = iota
+	CPULimit           // the container's quota
+	CPURequest         // the container's request
+	CPUCount           // processors that the JVM or the node has
+	Throttled          // share of scheduler periods in which the quota was hit
+
+	HeapUsed
+	HeapLimit
+	HeapCommitted
+	EdenUsed
+	EdenCommitted
+	SurvivorUsed
+	OldUsed // the whole heap under a collector with one generation
+	OldLimit
+	OldAfterGC // absent until the old generation has been collected
+
+	NonHeapUsed
+	CodeCacheUsed
+	MetaspaceUsed
+	MetaspaceLimit
+	ClassSpaceUsed
+	DirectUsed
+	DirectLimit
+	Classes
+
+	GCTime      // pause seconds per second
+	YoungGCRate // young and mixed collections
+	FullGCRate  // collections that have reclaimed the old generation when they are counted
+	MarkingRate // G1's concurrent cycles, whose garbage later mixed collections reclaim
+
+	Threads
+	ThreadsRunnable
+	ThreadsBlocked
+	ThreadsWaiting // without a timeout
+	ThreadsDeadlocked
+	OpenFiles
+	OpenFilesLimit
+
+	Requests    // requests served
+	RequestTime // seconds spent in requests per second, which is their mean concurrency
+
+	MemoryResident   // of a JVM, its resident set; of a container, its memory without page cache
+	MemoryWorkingSet // of the container; of a node, its memory that is not available
+	MemoryLimit      // the container's limit; of a node, its size
+	Restarts         // the container's restart count
+
+	// FeatureCount is the number of features.
+	FeatureCount
+)
+
+var featureNames = [FeatureCount]string{
+	CPU: "cpu", CPULimit: "cpu_limit", CPURequest: "cpu_request", CPUCount: "cpu_count", Throttled: "cpu_throttled",
+
+	HeapUsed: "heap_used", HeapLimit: "heap_limit", HeapCommitted: "heap_committed",
+	EdenUsed: "eden_used", EdenCommitted: "eden_committed", SurvivorUsed: "survivor_used",
+	OldUsed: "old_used", OldLimit: "old_limit", OldAfterGC: "old_after_gc",
+
+	NonHeapUsed: "nonheap_used", CodeCacheUsed: "code_cache_used",
+	MetaspaceUsed: "metaspace_used", MetaspaceLimit: "metaspace_limit", ClassSpaceUsed: "class_space_used",
+	DirectUsed: "direct_used", DirectLimit: "direct_limit", Classes: "classes",
+
+	GCTime: "gc_time", YoungGCRate: "gc_young_rate", FullGCRate: "gc_full_rate", MarkingRate: "gc_marking_rate",
+
+	Threads: "threads", ThreadsRunnable: "threads_runnable", ThreadsBlocked: "threads_blocked",
+	ThreadsWaiting: "threads_waiting", ThreadsDeadlocked: "threads_deadlocked",
+	OpenFiles: "open_files", OpenFilesLimit: "open_files_limit",
+
+	Requests: "requests", RequestTime: "request_time",
+
+	MemoryResident: "memory_resident", MemoryWorkingSet: "memory_working_set", MemoryLimit: "memory_limit",
+	Restarts: "restarts",
+}
+
+func (f Feature) String() string { return featureNames[f] }
+
+// Values holds one number per feature: finite, or NaN where it is absent.
+// Missing is not zero.
+type Values [FeatureCount]float64
+
+// NoValues returns Values with every feature absent.
+func NoValues() Values {
+	var v Values
+	for f := range v {
+		v[f] = math.NaN()
+	}
+	return v
+}
+
+// Has reports whether f is present.
+func (v *Values) Has(f Feature) bool { return !math.IsNaN(v[f]) }
+
+// First returns the first of the features that is present, or NaN.
+func (v *Values) First(features ...Feature) float64 {
+	for _, f := range features {
+		if v.Has(f) {
+			return v[f]
+		}
+	}
+	return math.NaN()
+}
