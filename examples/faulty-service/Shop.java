@@ -1,0 +1,95 @@
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The work: a fixed pool behind a queue ranks offers for a product and caches the page. */
+final class Shop {
+  static final int PRODUCTS = 2200;
+  private static final int CACHED_PAGES = 2000;
+  private static final int PAGE_BYTES = 2048;
+  private static final int OFFERS = 3000;
+  private static final int QUEUE_LENGTH = 200;
+
+  /** How many times a request does its work. */
+  volatile double effort = 1;
+
+  private final ThreadPoolExecutor workers;
+  private final Map<Integer, byte[]> pages =
+      Collections.synchronizedMap(
+          new LinkedHashMap<Integer, byte[]>(CACHED_PAGES, 0.75f, true) {
+            @Override
+            protected boolean removeEldestEntry(Map.Entry<Integer, byte[]> eldest) {
+              return size() > CACHED_PAGES;
+            }
+          });
+  private final Semaphore hangsDue = new Semaphore(0);
+  private final Semaphore neverReleased = new Semaphore(0);
+  private long served;
+  private long servedNanos;
+
+  Shop(int workerCount) {
+    // A full queue sheds requests, so overload does not look like a leak.
+    workers =
+        new ThreadPoolExecutor(
+            workerCount, workerCount, 0, TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(QUEUE_LENGTH), new ThreadPoolExecutor.DiscardPolicy());
+    workers.prestartAllCoreThreads();
+    // A cache that starts full keeps a healthy heap level from the first second.
+    for (int product = 0; product < CACHED_PAGES; product++) {
+      pages.put(product, new byte[PAGE_BYTES]);
+    }
+  }
+
+  /** Queues one request. */
+  void request(int product) {
+    long arrived = System.nanoTime();
+    workers.execute(
+        () -> {
+          serve(product);
+          record(System.nanoTime() - arrived);
+        });
+  }
+
+  /** Makes the worker that takes the next request wait for ever. */
+  void hangOneWorker() {
+    hangsDue.release();
+  }
+
+  /** Returns the number of requests served and the nanoseconds that they took, queueing included. */
+  synchronized long[] totals() {
+    return new long[] {served, servedNanos};
+  }
+
+  private synchronized void record(long nanos) {
+    served++;
+    servedNanos += nanos;
+  }
+
+  private void serve(int product) {
+    if (hangsDue.tryAcquire()) {
+      neverReleased.acquireUninterruptibly();
+    }
+    Random random = new Random(product);
+    byte[] page = pages.computeIfAbsent(product, missing -> new byte[PAGE_BYTES]);
+    for (double left = effort; left > 0; left--) {
+      byte[] best = bestOffer(random, 1 + (int) (OFFERS * Math.min(left, 1))).getBytes();
+      System.arraycopy(best, 0, page, 0, best.length);
+    }
+  }
+
+  private static String bestOffer(Random random, int count) {
+    List<String> offers = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      offers.add(Integer.toString(random.nextInt(1_000_000)));
+    }
+    Collections.sort(offers);
+    return offers.get(0);
+  }
+}
