@@ -52,6 +52,7 @@ const (
 	MemoryResident   // of a JVM, its resident set; of a container, its memory without page cache
 	MemoryWorkingSet // of the container; of a node, its memory that is not available
 	MemoryLimit      // the container's limit; of a node, its size
+	MemoryRequest    // the container's request
 	Restarts         // the container's restart count
 
 	// FeatureCount is the number of features.
@@ -78,7 +79,7 @@ var featureNames = [FeatureCount]string{
 	Requests: "requests", RequestTime: "request_time",
 
 	MemoryResident: "memory_resident", MemoryWorkingSet: "memory_working_set", MemoryLimit: "memory_limit",
-	Restarts: "restarts",
+	MemoryRequest: "memory_request", Restarts: "restarts",
 }
 
 func (f Feature) String() string { return featureNames[f] }

@@ -1,0 +1,25 @@
+package dialect
+
+// A unit decides which suffixes a metric's name may have, and its scale.
+type unit uint8
+
+const (
+	plain unit = iota
+	ratio
+	bytes
+	seconds
+)
+
+// scales gives, for each way to write a unit, its size in the base unit. The
+// same words serve as a metric's unit and as the suffix of its name.
+var scales = [...]map[string]float64{
+	plain: nil,
+	ratio: {"ratio": 1},
+	bytes: {"bytes": 1},
+	seconds: {
+		"s": 1, "seconds": 1,
+		"ms": 1e-3, "milliseconds": 1e-3,
+		"us": 1e-6, "microseconds": 1e-6,
+		"ns": 1e-9, "nanoseconds": 1e-9,
+	},
+}

@@ -1,0 +1,149 @@
+// Package identity reads from attributes whom a point describes, and derives
+// names from that. It looks only at the attributes listed here: the others
+// may hold secrets.
+package identity
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+)
+
+type field uint8
+
+const (
+	namespace field = iota
+	owner
+	replicaSet
+	pod
+	container
+	node
+	serviceNamespace
+	service
+	instance
+	containerID
+	containerName // the runtime's name, as opposed to the name within a pod
+	host
+	fieldCount
+)
+
+// keys lists the attributes that give each field, the most trusted first. Each
+// is also read with underscores, and is then trusted more: after a scrape
+// service.name is the job, while service_name is what the service calls itself.
+var keys = [fieldCount][]string{
+	namespace:        {"k8s.namespace.name", "namespace"},
+	owner:            {"k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name", "k8s.cronjob.name", "k8s.job.name"},
+	replicaSet:       {"k8s.replicaset.name"},
+	pod:              {"k8s.pod.name", "pod"},
+	container:        {"k8s.container.name", "container"},
+	node:             {"k8s.node.name", "node"},
+	serviceNamespace: {"service.namespace"},
+	service:          {"service.name", "job"},
+	instance:         {"service.instance.id", "instance"},
+	containerID:      {"container.id"},
+	containerName:    {"container.name"},
+	host:             {"host.name"},
+}
+
+type meaning struct {
+	field field
+	trust uint8
+}
+
+var meanings = func() map[string]meaning {
+	m := map[string]meaning{}
+	for f, names := range keys {
+		for i, name := range names {
+			trust := uint8(2 * (len(names) - i))
+			m[name] = meaning{field(f), trust}
+			m[strings.ReplaceAll(name, ".", "_")] = meaning{field(f), trust + 1}
+		}
+	}
+	return m
+}()
+
+// Identity is what attributes say about their subject. Its strings are the
+// attributes' own until Clone is called.
+type Identity struct {
+	fields [fieldCount]string
+	pid    int64
+}
+
+// Overlay replaces the fields that attrs give, and reports whether there were
+// any. Applying a resource's attributes and then a point's lets the point win.
+func (id *Identity) Overlay(attrs pcommon.Map) bool {
+	var trust [fieldCount]uint8
+	found := false
+	for key, value := range attrs.All() {
+		if m, ok := meanings[key]; ok && m.trust > trust[m.field] {
+			if text := value.AsString(); text != "" {
+				id.fields[m.field], trust[m.field], found = text, m.trust, true
+			}
+		} else if key == "process.pid" || key == "process_pid" {
+			id.pid, found = integer(value), true
+		}
+	}
+	return found
+}
+
+// IsKey reports whether Overlay reads the attribute.
+func IsKey(key string) bool {
+	_, ok := meanings[key]
+	return ok || key == "process.pid" || key == "process_pid"
+}
+
+func integer(v pcommon.Value) int64 {
+	if v.Type() == pcommon.ValueTypeInt {
+		return v.Int()
+	}
+	n, _ := strconv.ParseInt(v.Str(), 10, 64) // anything else is no process ID
+	return n
+}
+
+// Clone returns a copy that keeps no request's memory alive.
+func (id Identity) Clone() Identity {
+	for f := range id.fields {
+		id.fields[f] = strings.Clone(id.fields[f])
+	}
+	return id
+}
+
+// Hash tells apart the processes that report. It leaves out what may be added
+// on the way only once it has been looked up, such as a pod's owner and node.
+func (id *Identity) Hash() uint64 {
+	f := &id.fields
+	if f[pod] == "" {
+		return hash(f[:]...) + uint64(id.pid)
+	}
+	return hash(f[namespace], f[pod], f[container], f[service], f[instance], f[containerID]) + uint64(id.pid)
+}
+
+// ReplicaKeys returns the keys under which different producers' views of one
+// replica meet, the surest first.
+func (id *Identity) ReplicaKeys() []uint64 {
+	f := &id.fields
+	var keys []uint64
+	switch {
+	case f[pod] != "":
+		keys = append(keys, hash("pod", f[namespace], f[pod]))
+	case f[instance] != "" || f[containerID] == "":
+		keys = append(keys, hash("process", id.Namespace(), id.Owner(), id.Service(), id.Name()))
+	}
+	if f[containerID] != "" {
+		keys = append(keys, hash("container", f[containerID]))
+	}
+	return keys
+}
+
+func hash(parts ...string) uint64 {
+	var h uint64
+	for _, part := range parts {
+		h = (h ^ h>>29) * 0x9e3779b97f4a7c15 // so that the order matters
+		if part != "" {
+			h += xxhash.Sum64String(part)
+		}
+	}
+	return h * 0x9e3779b97f4a7c15
+}

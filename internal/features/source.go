@@ -1,0 +1,181 @@
+package features
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/features/dialect"
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+const (
+	// The points of one round need not have exactly the same timestamp.
+	minTolerance = 50 * time.Millisecond
+	maxTolerance = 5 * time.Second
+
+	// waryRounds is for how long a source that was split over requests is
+	// expected to be split again.
+	waryRounds = 16
+
+	maxSeries = 10_000 // of one source
+)
+
+// A source is one producer's view of one entity or controller. It gathers
+// points into rounds, one for each time that the producer measured.
+type source struct {
+	dialect    *dialect.Dialect
+	entity     *entity         // nil for a controller
+	controller sample.Workload // for a controller
+	problem    string
+
+	series []series // in order of key
+	round  round
+	report report        // of the last round closed
+	before instant       // the time of the round before that
+	step   time.Duration // between rounds; 0 until known
+
+	seen    instant // on the registry's clock, when a point was last used
+	request uint64  // the number of the latest request that had points for it
+	scanned instant // the time of the latest point in the request being scanned
+
+	proven bool  // it has sent a metric that is not auxiliary
+	lossy  bool  // series have been dropped, so one that looks new may not be
+	wary   uint8 // rounds left of waryRounds
+	listed bool  // it is in the extractor's list of open sources
+}
+
+func (s *source) tolerance() time.Duration {
+	return min(max(s.step/2, minTolerance), maxTolerance)
+}
+
+// find returns the place of a series, or the place where it belongs.
+func (s *source) find(key uint64) (int, bool) {
+	low, high := 0, len(s.series) // slices.BinarySearchFunc would copy each series that it visits
+	for low < high {
+		if mid := (low + high) / 2; s.series[mid].key < key {
+			low = mid + 1
+		} else {
+			high = mid
+		}
+	}
+	return low, low < len(s.series) && s.series[low].key == key
+}
+
+// admit decides whether p can be used, and whether the open round must be
+// closed first. It returns the point's series, or nil if that is new.
+func (s *source) admit(p *point) (known *series, reason Reason, endsRound bool) {
+	if i, ok := s.find(p.key); ok {
+		known = &s.series[i]
+	}
+	switch {
+	case p.flaw != usable:
+		if known != nil && p.time > known.time {
+			known.excuse()
+		}
+		return nil, p.flaw, false
+	case known != nil && p.time == known.time:
+		return nil, Duplicate, false
+	case known != nil && p.time < known.time, p.time < s.report.time-s.tolerance():
+		return nil, Late, false
+	case known == nil && len(s.series) >= maxSeries:
+		return nil, OverLimit, false
+	}
+	if known != nil && known.missed == 0 {
+		// The step falls at once but grows slowly, so that a gap is not taken for it.
+		interval := p.time - known.time
+		s.step = min(interval, cmp.Or(2*s.step, interval))
+	}
+	over := known != nil && known.fresh || p.time > s.round.time+s.tolerance()
+	return known, usable, s.round.isOpen() && over
+}
+
+// add puts an admitted point into its round.
+func (s *source) add(p *point, known *series) Reason {
+	// A straggler belongs to a round that has closed. It still counts as a
+	// baseline, and what it gained goes into the next round.
+	straggler := s.report.time != 0 && p.time <= s.report.time+s.tolerance() &&
+		(known == nil || known.time < s.report.time-s.tolerance())
+	previous := s.report.time
+	if straggler {
+		previous = s.before
+	}
+	if known == nil {
+		known = s.insert(p, previous)
+	}
+	reset := known.update(p, previous)
+	s.proven = s.proven || !p.route.Auxiliary
+
+	if straggler || s.round.isOpen() && s.round.request != s.request {
+		s.wary = waryRounds
+	}
+	if straggler {
+		return Late
+	}
+	known.fresh = true
+	s.round.note(p, s.request, reset)
+	if reset {
+		return Reset
+	}
+	return usable
+}
+
+// insert makes a series for p.
+func (s *source) insert(p *point, previous instant) *series {
+	i, _ := s.find(p.key)
+	fresh := series{key: p.key, route: p.route}
+	if p.route.Form.IsRate() {
+		fresh.counter = &counter{}
+		if s.beganSince(previous, p) {
+			fresh.time = previous // when it was still zero
+		}
+	}
+	if n := len(s.series); n == cap(s.series) { // append would leave up to half unused
+		s.series = append(make([]series, 0, n+max(4, n/4)), s.series...)
+	}
+	s.series = slices.Insert(s.series, i, fresh)
+	return &s.series[i]
+}
+
+// beganSince reports whether a counter that we have not seen was still zero in
+// the previous round. If it was not, counting from zero would make a spike.
+func (s *source) beganSince(previous instant, p *point) bool {
+	switch {
+	case previous == 0 || !p.route.Sporadic:
+		return false
+	case p.start > previous && p.start < p.time:
+		return true
+	case s.lossy || s.report.partial:
+		return false
+	}
+	// The very first round may have been only the tail of one.
+	return s.before != 0 || slices.ContainsFunc(s.series, func(other series) bool {
+		return other.route.Rule == p.route.Rule && (!other.fresh || other.counter.span > 0)
+	})
+}
+
+// excuse notes that the series has said that it has no value.
+func (s *series) excuse() {
+	s.excused = true
+	if s.route.Sporadic && !s.fresh {
+		s.missed = patience
+	}
+}
+
+// isBystander reports whether the source has shown that it is not what its
+// dialect describes, as a Go server does by sending requests and no JVM metric.
+func (s *source) isBystander() bool {
+	return !s.proven && s.before != 0 && s.dialect.Kind == sample.JVM
+}
+
+// forgetSeries drops the series that have had no point since the cutoff. A
+// collector's are kept: they are few, and a rare one is still there.
+func (s *source) forgetSeries(cutoff instant) {
+	s.series = slices.DeleteFunc(s.series, func(old series) bool {
+		if old.time >= cutoff || old.fresh || old.counter != nil && !old.route.Auxiliary {
+			return false
+		}
+		s.lossy = s.lossy || old.counter != nil && !old.counter.delta
+		return true
+	})
+}

@@ -1,0 +1,46 @@
+package input
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// A converter turns records into samples and counts them.
+type converter struct {
+	extractor *features.Extractor
+	emit      func(sample.Batch) error
+
+	// Tables need no extractor, but two of them may describe one entity.
+	lastRow           map[sample.Entity]time.Time
+	cells, duplicates uint64
+}
+
+func (c *converter) convert(r record) error {
+	if r.row == nil {
+		return c.send(c.extractor.Add(r.metrics, time.Time{}))
+	}
+	if !r.time.After(c.lastRow[r.row.Entity]) {
+		c.duplicates += uint64(len(r.row.Extra))
+		return nil
+	}
+	c.lastRow[r.row.Entity] = r.time
+	c.cells += uint64(len(r.row.Extra))
+	return c.send(sample.Batch{Samples: []sample.Sample{*r.row}})
+}
+
+func (c *converter) send(batch sample.Batch) error {
+	if len(batch.Samples) == 0 && len(batch.Scales) == 0 {
+		return nil
+	}
+	return c.emit(batch)
+}
+
+func (c *converter) stats() features.Stats {
+	stats := c.extractor.Stats()
+	stats.Accepted += c.cells
+	stats.Skipped[features.Duplicate] += c.duplicates
+	stats.Entities += len(c.lastRow)
+	return stats
+}

@@ -1,0 +1,107 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A file is an input that is being read in the background.
+type file struct {
+	path    string
+	head    record
+	records chan record
+	err     error // set before records is closed
+}
+
+// startFile reads path until its end, an error, or the end of ctx.
+func startFile(ctx context.Context, path string) *file {
+	f := &file{path: path, records: make(chan record, 2)}
+	go func() {
+		defer close(f.records)
+		f.err = f.read(ctx)
+	}()
+	return f
+}
+
+// advance moves head to the next record, and reports whether there is one.
+func (f *file) advance(ctx context.Context) (ok bool, err error) {
+	select {
+	case f.head, ok = <-f.records:
+	case <-ctx.Done(): // standard input may never end
+	}
+	switch {
+	case ctx.Err() != nil:
+		return false, ctx.Err()
+	case ok || f.err == nil:
+		return ok, nil
+	case f.path == Stdin:
+		return false, fmt.Errorf("standard input: %w", f.err)
+	}
+	return false, fmt.Errorf("%s: %w", f.path, f.err)
+}
+
+func (f *file) read(ctx context.Context) error {
+	in, name := os.Stdin, "stdin"
+	if f.path != Stdin {
+		var err error
+		if in, err = os.Open(f.path); err != nil {
+			return errors.Unwrap(err) // advance adds the path
+		}
+		defer in.Close()
+		base := filepath.Base(f.path)
+		stem, _, _ := strings.Cut(base, ".")
+		name = cmp.Or(stem, base)
+	}
+	info, err := in.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return fmt.Errorf("is a directory; name the files in it, as in %s", filepath.Join(f.path, "*.jsonl.gz"))
+	}
+
+	records, err := decode(in, name, info.ModTime())
+	if err != nil {
+		return err
+	}
+	for r, err := range records {
+		if err != nil {
+			return err
+		}
+		select {
+		case f.records <- r:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// decode returns the records of a file in any format. Its name and the time at
+// which it was written stand in for what the content does not say.
+func decode(in io.Reader, name string, written time.Time) (iter.Seq2[record, error], error) {
+	text, err := openText(in)
+	if err != nil {
+		return nil, err
+	}
+	format, err := detect(text)
+	if err != nil {
+		return nil, err
+	}
+	switch format {
+	case otlpJSON:
+		return otlpRecords(text), nil
+	case prometheusText:
+		return prometheusRecords(text, name, written)
+	default:
+		return tableRecords(text, name)
+	}
+}
