@@ -48,6 +48,9 @@ func newRegistry(cfg Config) *registry {
 // there is room, and otherwise returns nil.
 func (r *registry) source(of *subject, match *dialect.Match, create bool) *source {
 	key := sourceKey{of.hash, match.Channel}
+	if match.Dialect.Controller != "" {
+		key.subject = of.OwnerHash()
+	}
 	if src, ok := r.sources[key]; ok {
 		if src.entity != nil && src.entity.replica.owner == "" && of.HasOwner() {
 			id := of.Clone()

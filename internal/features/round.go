@@ -52,27 +52,21 @@ func (s *source) isComplete() bool {
 		return s.proven || s.dialect.Kind != sample.JVM
 	}
 	restarted := s.round.reset || s.isRestart(s.round.start)
-	var met, wanted [4]uint64 // sets of ranks
+	var met, wanted uint64 // sets of ranks
 	for i := range s.series {
 		one := &s.series[i]
-		word, bit := one.route.Rank/64, uint64(1)<<(one.route.Rank%64)
 		switch {
 		case one.fresh:
-			met[word] |= bit
+			met |= 1 << one.route.Rank
 		case one.missed > 0 || one.excused:
 		case one.route.Sporadic && one.counter != nil && restarted: // it ended with the old process
 		case !one.comesAndGoes() || s.wary > 0:
 			return false
 		case one.counter == nil: // the states vary, but there is always some thread
-			wanted[word] |= bit
+			wanted |= 1 << one.route.Rank
 		}
 	}
-	for word := range wanted {
-		if wanted[word]&^met[word] != 0 {
-			return false
-		}
-	}
-	return true
+	return wanted&^met == 0
 }
 
 // isRestart reports whether a start time is that of a newer process.

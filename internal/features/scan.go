@@ -122,7 +122,10 @@ func (s *scanner) date(p *point) Reason {
 func (s *scanner) keep(p *point, attrs pcommon.Map) {
 	src := p.source
 	if src == nil {
-		s.stats.count(min(p.flaw, OverLimit))
+		if p.flaw == usable {
+			p.flaw = OverLimit
+		}
+		s.stats.count(p.flaw)
 		return
 	}
 	if key := src.dialect.ProblemKey; key != "" && p.flaw == usable {

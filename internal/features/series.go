@@ -72,6 +72,14 @@ func (s *series) update(p *point, previous instant) (reset bool) {
 	return reset
 }
 
+// excuse notes that the series has said that it has no value.
+func (s *series) excuse() {
+	s.excused = true
+	if s.route.Sporadic && !s.fresh {
+		s.missed = patience
+	}
+}
+
 // comesAndGoes reports whether a round may well lack the series: a thread
 // state that no thread is in, or a delta when nothing happened.
 func (s *series) comesAndGoes() bool {

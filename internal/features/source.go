@@ -1,7 +1,6 @@
 package features
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -82,12 +81,21 @@ func (s *source) admit(p *point) (known *series, reason Reason, endsRound bool) 
 		return nil, OverLimit, false
 	}
 	if known != nil && known.missed == 0 {
-		// The step falls at once but grows slowly, so that a gap is not taken for it.
-		interval := p.time - known.time
-		s.step = min(interval, cmp.Or(2*s.step, interval))
+		s.learnStep(p.time-known.time, known.fresh || !s.round.isOpen())
 	}
 	over := known != nil && known.fresh || p.time > s.round.time+s.tolerance()
 	return known, usable, s.round.isOpen() && over
+}
+
+// learnStep takes in the interval between two points of a series. The step
+// falls at once, but grows slowly and only as a round begins, so that neither a
+// gap nor a series that sat out a round is taken for it.
+func (s *source) learnStep(interval time.Duration, beginsRound bool) {
+	if s.step == 0 || interval < s.step {
+		s.step = interval
+	} else if beginsRound {
+		s.step = min(interval, 2*s.step)
+	}
 }
 
 // add puts an admitted point into its round.
@@ -123,17 +131,17 @@ func (s *source) add(p *point, known *series) Reason {
 // insert makes a series for p.
 func (s *source) insert(p *point, previous instant) *series {
 	i, _ := s.find(p.key)
-	fresh := series{key: p.key, route: p.route}
+	made := series{key: p.key, route: p.route}
 	if p.route.Form.IsRate() {
-		fresh.counter = &counter{}
+		made.counter = &counter{}
 		if s.beganSince(previous, p) {
-			fresh.time = previous // when it was still zero
+			made.time = previous // when it was still zero
 		}
 	}
 	if n := len(s.series); n == cap(s.series) { // append would leave up to half unused
 		s.series = append(make([]series, 0, n+max(4, n/4)), s.series...)
 	}
-	s.series = slices.Insert(s.series, i, fresh)
+	s.series = slices.Insert(s.series, i, made)
 	return &s.series[i]
 }
 
@@ -152,14 +160,6 @@ func (s *source) beganSince(previous instant, p *point) bool {
 	return s.before != 0 || slices.ContainsFunc(s.series, func(other series) bool {
 		return other.route.Rule == p.route.Rule && (!other.fresh || other.counter.span > 0)
 	})
-}
-
-// excuse notes that the series has said that it has no value.
-func (s *series) excuse() {
-	s.excused = true
-	if s.route.Sporadic && !s.fresh {
-		s.missed = patience
-	}
 }
 
 // isBystander reports whether the source has shown that it is not what its

@@ -28,7 +28,7 @@ func prometheusRecords(text io.Reader, job string, written time.Time) (iter.Seq2
 		return nil, err
 	}
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(bytes.NewReader(whole))
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(classicText(whole)))
 	if parse, ok := errors.AsType[expfmt.ParseError](err); ok {
 		if strings.HasPrefix(parse.Msg, "second ") {
 			parse.Msg += "; keep each scrape in a file of its own"

@@ -72,7 +72,7 @@ func detect(text *bufio.Reader) (format, error) {
 // "Report 2026", can pass for a Prometheus sample.
 func startsWithSamples(head []byte) bool {
 	samples := 0
-	for line := range bytes.Lines(head) {
+	for line := range bytes.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
 			continue
 		}
@@ -91,14 +91,39 @@ var newline = []byte("\n")
 // lines reads lines of bounded length and counts them.
 type lines struct {
 	*bufio.Scanner
-	number int // of the line last read
-	limit  int
+	number   int // of the line last read
+	limit    int
+	searched int // bytes of the next line that hold no terminator
 }
 
 func newLines(text io.Reader, limit int) *lines {
 	l := &lines{Scanner: bufio.NewScanner(text), limit: limit}
 	l.Buffer(make([]byte, headSize), limit)
+	l.Split(l.split)
 	return l
+}
+
+// split is bufio.ScanLines with two differences. A lone carriage return ends a
+// line too, as in spreadsheets from a Mac. And it goes on from where it stopped:
+// starting again after every read takes many seconds on a very long line.
+func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := len(data)
+	for _, terminator := range []byte{'\n', '\r'} {
+		if i := bytes.IndexByte(data[l.searched:end], terminator); i >= 0 {
+			end = l.searched + i
+		}
+	}
+	switch rest := data[end:]; {
+	case !atEOF && (len(rest) == 0 || string(rest) == "\r"), len(data) == 0:
+		l.searched = end
+		return 0, nil, nil
+	case bytes.HasPrefix(rest, []byte("\r\n")):
+		advance = end + 2
+	default:
+		advance = min(end+1, len(data))
+	}
+	l.searched = 0
+	return advance, data[:end], nil
 }
 
 func (l *lines) next() bool {

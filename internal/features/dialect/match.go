@@ -31,7 +31,7 @@ const (
 // Route is what a point contributes.
 type Route struct {
 	*Rule
-	Rank  uint8 // the rule's place in its dialect
+	Rank  uint8 // the rule's place in its dialect, below 64
 	Terms []Term
 }
 

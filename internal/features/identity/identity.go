@@ -4,6 +4,7 @@
 package identity
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -71,27 +72,35 @@ type Identity struct {
 	pid    int64
 }
 
-// Overlay replaces the fields that attrs give, and reports whether there were
-// any. Applying a resource's attributes and then a point's lets the point win.
-func (id *Identity) Overlay(attrs pcommon.Map) bool {
+// Overlay replaces the fields that attrs give. Applying a resource's attributes
+// and then a point's lets the point win.
+func (id *Identity) Overlay(attrs pcommon.Map) {
+	var own Identity
 	var trust [fieldCount]uint8
-	found := false
 	for key, value := range attrs.All() {
 		if m, ok := meanings[key]; ok && m.trust > trust[m.field] {
 			if text := value.AsString(); text != "" {
-				id.fields[m.field], trust[m.field], found = text, m.trust, true
+				own.fields[m.field], trust[m.field] = text, m.trust
 			}
-		} else if key == "process.pid" || key == "process_pid" {
-			id.pid, found = integer(value), true
+		} else if isPID(key) {
+			own.pid = integer(value)
 		}
 	}
-	return found
+	if theirs, ours := own.fields[pod], id.fields[pod]; theirs != "" && ours != "" && theirs != ours {
+		*id = Identity{} // it described an exporter, which speaks for other pods
+	}
+	for f, value := range &own.fields {
+		id.fields[f] = cmp.Or(value, id.fields[f])
+	}
+	id.pid = cmp.Or(own.pid, id.pid)
 }
+
+func isPID(key string) bool { return key == "process.pid" || key == "process_pid" }
 
 // IsKey reports whether Overlay reads the attribute.
 func IsKey(key string) bool {
 	_, ok := meanings[key]
-	return ok || key == "process.pid" || key == "process_pid"
+	return ok || isPID(key)
 }
 
 func integer(v pcommon.Value) int64 {
@@ -119,6 +128,9 @@ func (id *Identity) Hash() uint64 {
 	}
 	return hash(f[namespace], f[pod], f[container], f[service], f[instance], f[containerID]) + uint64(id.pid)
 }
+
+// OwnerHash tells apart the controllers that are reported on.
+func (id *Identity) OwnerHash() uint64 { return hash(id.fields[namespace], id.fields[owner]) }
 
 // ReplicaKeys returns the keys under which different producers' views of one
 // replica meet, the surest first.

@@ -34,8 +34,8 @@ func isMissing(cell string) bool {
 }
 
 func looksNumeric(cell string) bool {
-	return strings.Trim(cell, "0123456789.") == "" && cell != "" && strings.Count(cell, ".") < 2 || // the usual case, quickly
-		numeric.MatchString(cell) && !looksDotted(cell)
+	_, err := strconv.ParseFloat(cell, 64)
+	return err == nil || numeric.MatchString(cell) && !looksDotted(cell)
 }
 
 // looksDotted reports whether the cell is a version, an address or a date.
@@ -93,6 +93,9 @@ func (g *grid) decimalMark(columns []int) mark {
 func parseNumber(cell string, decimal mark) (float64, error) {
 	if isMissing(cell) {
 		return math.NaN(), nil
+	}
+	if value, err := strconv.ParseFloat(cell, 64); err == nil && decimal == '.' && !math.IsInf(value, 0) {
+		return value, nil // the usual case, quickly
 	}
 	number, divisor := bare(cell)
 	switch {

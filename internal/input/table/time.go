@@ -49,7 +49,7 @@ func parseTimes(cells []line) ([]time.Time, error) {
 	byDay, byMonth := readColumn(cells, dayFirst), readColumn(cells, monthFirst)
 	switch read := max(len(byDay), len(byMonth)); {
 	case read < len(cells):
-		return nil, fmt.Errorf("line %d: cannot read %q as a time; %s", cells[read].line, clip(cells[read].cell(0)), timeAdvice)
+		return nil, fmt.Errorf("line %d: cannot read %q as a time; remove rows that are not measurements, and %s", cells[read].line, clip(cells[read].cell(0)), timeAdvice)
 	case len(byDay) < read:
 		return byMonth, nil
 	case len(byMonth) < read:
