@@ -17,7 +17,7 @@ import (
 const maxRest = 15
 
 // discover adds new JVMs, and tries again those that cannot be read.
-func (s *scraper) discover(ctx context.Context) {
+func (s *jvmScraper) discover(ctx context.Context) {
 	found, err := s.finder.NewJVMs()
 	if err != nil {
 		s.logger.Error("Cannot list processes", zap.Error(err))
@@ -37,7 +37,7 @@ func (s *scraper) discover(ctx context.Context) {
 }
 
 // tryAttach returns false if the JVM turns out not to be wanted.
-func (s *scraper) tryAttach(ctx context.Context, t *target) bool {
+func (s *jvmScraper) tryAttach(ctx context.Context, t *target) bool {
 	if t.rest > 0 {
 		t.rest--
 		return true
@@ -66,7 +66,7 @@ func (s *scraper) tryAttach(ctx context.Context, t *target) bool {
 }
 
 // name gives a JVM its identity, and reports whether it is wanted.
-func (s *scraper) name(t *target) bool {
+func (s *jvmScraper) name(t *target) bool {
 	if !t.identify(s.host) {
 		s.logger.Debug("Skipping a Java tool", zap.Int("pid", t.process.PID()))
 		return false
@@ -93,7 +93,7 @@ func (s *scraper) name(t *target) bool {
 }
 
 // setProblem logs a problem once, not at every attempt.
-func (s *scraper) setProblem(t *target, err error) {
+func (s *jvmScraper) setProblem(t *target, err error) {
 	p := problemOf(err)
 	if p == t.problem {
 		return

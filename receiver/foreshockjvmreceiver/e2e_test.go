@@ -19,8 +19,6 @@ import (
 	"github.com/foreshock/foreshock/internal/javatest"
 )
 
-const mib = 1 << 20
-
 var (
 	// unobtainable matches what MXBeans have and hsperfdata has not.
 	unobtainable = regexp.MustCompile(`Code ?(Heap|Cache)|after_last_gc|jvm\.buffer|^http\.| Cycles}`)

@@ -19,9 +19,9 @@ import (
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/process"
 )
 
-// scraper reads every known JVM at each tick, and now and then looks for more.
+// jvmScraper reads every known JVM at each tick, and now and then looks for more.
 // The controller calls it from one goroutine at a time.
-type scraper struct {
+type jvmScraper struct {
 	config    *Config
 	logger    *zap.Logger
 	telemetry *telemetry
@@ -33,15 +33,15 @@ type scraper struct {
 	targets      []*target
 }
 
-func newScraper(config *Config, settings component.TelemetrySettings) (*scraper, error) {
+func newScraper(config *Config, settings component.TelemetrySettings) (*jvmScraper, error) {
 	telemetry, err := newTelemetry(settings.MeterProvider.Meter(scopeName))
 	if err != nil {
 		return nil, err
 	}
-	return &scraper{config: config, logger: settings.Logger, telemetry: telemetry, host: confine.Root(config.RootPath)}, nil
+	return &jvmScraper{config: config, logger: settings.Logger, telemetry: telemetry, host: confine.Root(config.RootPath)}, nil
 }
 
-func (s *scraper) Start(context.Context, component.Host) error {
+func (s *jvmScraper) Start(context.Context, component.Host) error {
 	s.hostname = hostname(s.host)
 	if runtime.GOOS != "linux" && s.host == "/" {
 		s.finder = process.NewTempFinder(os.TempDir())
@@ -55,12 +55,12 @@ func (s *scraper) Start(context.Context, component.Host) error {
 	return nil
 }
 
-func (s *scraper) Shutdown(context.Context) error {
+func (s *jvmScraper) Shutdown(context.Context) error {
 	s.keepTargets(func(*target) bool { return false })
 	return nil
 }
 
-func (s *scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
+func (s *jvmScraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 	began := time.Now()
 	// Half a tick of slack keeps jitter from putting discovery off by a whole one.
 	if began.Sub(s.discoveredAt) >= s.config.DiscoveryInterval-s.config.Controller.CollectionInterval/2 {
@@ -74,7 +74,7 @@ func (s *scraper) ScrapeMetrics(ctx context.Context) (pmetric.Metrics, error) {
 }
 
 // report adds what there is to say about a JVM, and returns false once it has ended.
-func (s *scraper) report(ctx context.Context, t *target, metrics pmetric.Metrics) bool {
+func (s *jvmScraper) report(ctx context.Context, t *target, metrics pmetric.Metrics) bool {
 	now := time.Now()
 	usage, err := t.process.Usage()
 	if errors.Is(err, process.ErrGone) {
@@ -102,7 +102,7 @@ func (s *scraper) report(ctx context.Context, t *target, metrics pmetric.Metrics
 
 // keepTargets closes and forgets the targets for which keep returns false.
 // Meanwhile keep may look at all of them.
-func (s *scraper) keepTargets(keep func(*target) bool) {
+func (s *jvmScraper) keepTargets(keep func(*target) bool) {
 	for i := 0; i < len(s.targets); {
 		if t := s.targets[i]; keep(t) {
 			i++
