@@ -21,6 +21,14 @@ type Workload struct {
 	Name      string
 }
 
+// String is "namespace/name", or the name alone.
+func (w Workload) String() string {
+	if w.Namespace == "" {
+		return w.Name
+	}
+	return w.Namespace + "/" + w.Name
+}
+
 // Group is the entities of a workload that behave alike and so share a model.
 type Group struct {
 	Workload Workload

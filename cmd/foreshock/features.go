@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+func newFeaturesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "features INPUT...",
+		Short: "Show what is recognised in recorded metrics",
+		Long: `Prints, as CSV, every feature of every entity in the input. A single scrape
+gives levels; rates need two.`,
+		Example: "  curl -s localhost:8080/metrics | foreshock features -",
+	}
+	o := newOffline(cmd)
+	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
+		out := newTable(cmd.OutOrStdout(), "feature", "value")
+		err := o.read(inputs, func(batch sample.Batch) error {
+			for i := range batch.Samples {
+				s := &batch.Samples[i]
+				for f := range sample.FeatureCount {
+					if s.Values.Has(f) {
+						out.write(s.Time, s.Entity, f.String(), number(s.Values[f]))
+					}
+				}
+				for _, extra := range s.Extra {
+					out.write(s.Time, s.Entity, text(extra.Name), number(extra.Value))
+				}
+			}
+			return out.err()
+		})
+		if err != nil {
+			return err
+		}
+		return out.flush()
+	}
+	return cmd
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/engine"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+func newInspectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "inspect PATH",
+		Short:   "Describe stored models",
+		Long:    "Checks and describes a model file, or every one in a directory.",
+		Example: "  foreshock inspect ~/.local/state/foreshock/models",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			paths := args
+			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+				if paths, err = modelFiles(args[0]); err != nil {
+					return err
+				}
+			}
+			var errs []error
+			for _, path := range paths {
+				m, err := readModel(path)
+				if err == nil {
+					err = printModel(cmd.OutOrStdout(), path, m)
+				}
+				errs = append(errs, err)
+			}
+			return errors.Join(errs...)
+		},
+	}
+}
+
+// modelFiles lists the models in a directory, which must have some.
+func modelFiles(directory string) (paths []string, err error) {
+	entries, err := os.ReadDir(directory)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), modelstore.ModelSuffix) {
+			paths = append(paths, filepath.Join(directory, entry.Name()))
+		}
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s holds no models; make some with foreshock train --models", directory)
+	}
+	return paths, nil
+}
+
+func readModel(path string) (*modelstore.Model, error) {
+	content, err := modelstore.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := modelstore.DecodeModel(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func printModel(out io.Writer, path string, m *modelstore.Model) error {
+	d := m.Detectors
+	units := "binary"
+	if d.RBM.Gaussian {
+		units = "Gaussian"
+	}
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s\n", path)
+	fmt.Fprintf(w, "  for\t%s\n", describe(engine.GroupOf(m.Key)))
+	fmt.Fprintf(w, "  preset\t%s\n", engine.PresetOf(m))
+	fmt.Fprintf(w, "  trained on\t%d samples from %s to %s\n", m.Samples, m.From.Format(time.RFC3339), m.To.Format(time.RFC3339))
+	fmt.Fprintf(w, "  step\t%v\n", m.Step)
+	fmt.Fprintf(w, "  lstm\t%d steps, %d x %d cells, %d heads\n", d.LSTM.Shape.Steps, d.LSTM.Shape.Layers, d.LSTM.Shape.Cells, len(d.LSTM.Heads))
+	fmt.Fprintf(w, "  rbm\t%d %s visible and %d hidden units\n", d.RBM.Visible, units, d.RBM.Hidden)
+	fmt.Fprintf(w, "  kmeans\t%d clusters\n\n", d.KMeans.K)
+
+	fmt.Fprintln(w, "  feature\thealthy from\tto\twatched for")
+	for j, in := range d.Inputs {
+		watched := map[detectors.Harm]string{detectors.Harmless: "context", detectors.Rise: "a rise", detectors.Change: "any change"}[in.Harm]
+		if in.FollowsLoad && d.Load != nil {
+			watched += ", net of " + d.Inputs[d.Load.Input].Name
+		}
+		fmt.Fprintf(w, "  %s\t%.4g\t%.4g\t%s\n", in.Name, d.Scales[j].Low, d.Scales[j].High, watched)
+	}
+	fmt.Fprintln(w)
+	return w.Flush()
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/sample"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+func newReplayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay [--models DIR] INPUT...",
+		Short: "Score recorded metrics",
+		Long: `Prints, as CSV, what Foreshock would have said of each entity at each sample.
+With --models it scores with those models and leaves them unchanged. Without,
+it learns as it would live.`,
+		Example: "  foreshock replay --models models incident.jsonl.gz > scores.csv",
+	}
+	o := newOffline(cmd).withPreset()
+	models := cmd.Flags().String("models", "", "`directory` of trained models")
+	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
+		settings := o.config.Engine
+		settings.Learning.Frozen = *models != ""
+		var store *modelstore.Store
+		if *models != "" {
+			preset, err := storedPreset(*models)
+			if err != nil {
+				return err
+			}
+			if o.preset != "" && settings.Preset != preset {
+				return fmt.Errorf("the models in %s have the preset %s; drop --preset, or train with it", *models, preset)
+			}
+			settings.Preset, store = preset, modelstore.New(modelstore.Directory(*models))
+		}
+
+		e := engine.New(settings, store)
+		out := newTable(cmd.OutOrStdout(), "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
+		write := func(r *engine.Result) { out.write(r.Time, r.Entity, resultCells(r)...) }
+		check := func(task *engine.Task) error {
+			if task.Err != nil && !errors.Is(task.Err, detectors.ErrTooLittleData) {
+				return fmt.Errorf("%s: %w", describe(task.Group), task.Err)
+			}
+			return out.err()
+		}
+		if err := o.read(inputs, func(batch sample.Batch) error {
+			return errors.Join(e.Replay(cmd.Context(), batch, write, check), out.err())
+		}); err != nil {
+			return err
+		}
+		return out.flush()
+	}
+	return cmd
+}
+
+func resultCells(r *engine.Result) []string {
+	var scores [1 + detectors.Count]string
+	if r.State == engine.Scoring {
+		scores[0] = score(r.Score)
+		for d, s := range r.Detectors {
+			scores[1+d] = score(s)
+		}
+	}
+	var top, exhaustion string
+	if len(r.Features) > 0 {
+		top = text(r.Features[0].Name)
+	}
+	if seconds, ok := r.Soonest(); ok {
+		exhaustion = number(math.Round(seconds))
+	}
+	return []string{string(r.State), scores[0], scores[1], scores[2], scores[3], string(r.Warning), top, exhaustion}
+}
+
+// storedPreset returns the preset of the models in a directory. Reading them
+// all also refuses a damaged one before any output.
+func storedPreset(directory string) (preset engine.Preset, err error) {
+	paths, err := modelFiles(directory)
+	if err != nil {
+		return "", err
+	}
+	for _, path := range paths {
+		m, err := readModel(path)
+		if err != nil {
+			return "", err
+		}
+		if preset != "" && engine.PresetOf(m) != preset {
+			return "", fmt.Errorf("%s holds models of both presets; keep them in separate directories", directory)
+		}
+		preset = engine.PresetOf(m)
+	}
+	return preset, nil
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// table writes CSV rows that begin with a time and an entity. The namespace
+// comes last, since most rows have none.
+type table struct {
+	csv *csv.Writer
+	row []string
+}
+
+func newTable(w io.Writer, columns ...string) *table {
+	t := &table{csv: csv.NewWriter(w)}
+	t.row = append(append([]string{"timestamp", "kind", "workload", "entity"}, columns...), "namespace")
+	_ = t.csv.Write(t.row) // a failure stays, and flush reports it
+	return t
+}
+
+func (t *table) write(at time.Time, e sample.Entity, cells ...string) {
+	t.row = append(t.row[:0], at.UTC().Format(time.RFC3339Nano), string(e.Kind), text(e.Workload.Name), text(e.Name))
+	t.row = append(append(t.row, cells...), text(e.Workload.Namespace))
+	_ = t.csv.Write(t.row)
+}
+
+func (t *table) err() error { return t.csv.Error() }
+
+func (t *table) flush() error {
+	t.csv.Flush()
+	return t.err()
+}
+
+// text keeps a spreadsheet from taking a name for a formula.
+func text(name string) string {
+	if name != "" && strings.ContainsAny(name[:1], "=+-@\t\r") {
+		return "'" + name
+	}
+	return name
+}
+
+func number(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+
+func score(x float32) string { return strconv.FormatFloat(float64(x), 'f', 5, 32) }

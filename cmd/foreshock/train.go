@@ -1,0 +1,56 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/sample"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+func newTrainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "train --models DIR INPUT...",
+		Short: "Train models on healthy recorded metrics",
+		Long: `Trains a model for each workload in the input, all of which is taken to be
+healthy, and replaces that workload's model in DIR.`,
+		Example: "  foreshock train --models models last-week.jsonl.gz",
+	}
+	o := newOffline(cmd).withPreset()
+	models := cmd.Flags().String("models", "", "`directory` to write the models to")
+	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
+		if *models == "" {
+			return errors.New("say where the models go with --models DIR")
+		}
+		trainer := engine.NewTrainer(o.config.Engine, modelstore.New(modelstore.Directory(*models)))
+		if err := o.read(inputs, func(batch sample.Batch) error {
+			trainer.Observe(batch)
+			return nil
+		}); err != nil {
+			return err
+		}
+
+		trained := 0
+		err := trainer.Train(cmd.Context(), func(task *engine.Task) error {
+			switch {
+			case errors.Is(task.Err, detectors.ErrTooLittleData):
+				cmd.PrintErrf("Skipped %s: %v\n", describe(task.Group), task.Err)
+			case task.Err != nil:
+				return fmt.Errorf("%s: %w", describe(task.Group), task.Err)
+			default:
+				trained++
+				cmd.PrintErrf("Trained %s on %d samples, %v apart\n", describe(task.Group), task.Model.Samples, task.Model.Step)
+			}
+			return nil
+		})
+		if err == nil && trained == 0 {
+			return errors.New("no workload had enough samples to train on; record for longer")
+		}
+		return err
+	}
+	return cmd
+}

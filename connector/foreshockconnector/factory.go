@@ -1,0 +1,24 @@
+// Package foreshockconnector is the foreshock connector: JVM and container
+// metrics go in, and anomaly scores, warnings and replica advice come out.
+package foreshockconnector
+
+import (
+	"context"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/connector"
+	"go.opentelemetry.io/collector/consumer"
+)
+
+// NewFactory returns the factory of the foreshock connector.
+func NewFactory() connector.Factory {
+	return connector.NewFactory(
+		component.MustNewType("foreshock"),
+		defaultConfig,
+		connector.WithMetricsToMetrics(create, component.StabilityLevelAlpha),
+	)
+}
+
+func create(_ context.Context, set connector.Settings, cfg component.Config, next consumer.Metrics) (connector.Metrics, error) {
+	return &foreshock{config: cfg.(*Config), settings: set, next: next, wake: make(chan struct{}, 1), troubles: troubles{}}, nil
+}

@@ -1,0 +1,73 @@
+package detectors
+
+import (
+	"slices"
+
+	"github.com/foreshock/foreshock/internal/kernel"
+)
+
+const (
+	// usualDeviation is the quantile of an input's healthy deviations that its
+	// tolerance starts from.
+	usualDeviation = 0.995
+	// leastTolerance, in scaled units, keeps an input that is predicted almost
+	// perfectly from deciding every score.
+	leastTolerance = 0.1
+	// The healthy peak is a quantile, not the maximum, because long healthy
+	// data is never quite clean. It scores 1/headroom.
+	healthyPeak = 0.9995
+	headroom    = 1.25
+)
+
+// calibrate sets the tolerances from the healthy rows in s: first each input's
+// own, then one factor per detector that keeps their sum below 1.
+func (m *Model) calibrate(s *Scratch, targets []int) {
+	for d, squares := range m.echoedDeviations(s, targets) {
+		tolerances, totals := make([]float32, len(m.Inputs)), make([]float32, len(targets))
+		for j, in := range m.Inputs {
+			tolerances[j] = root(quantile(squares.Row(j), usualDeviation)) + leastTolerance + in.Slack/m.Scales[j].Spread
+			kernel.AddScaled(totals, 1/(tolerances[j]*tolerances[j]), squares.Row(j))
+		}
+		threshold := max(1, headroom*root(quantile(totals, healthyPeak)))
+		for j := range tolerances {
+			tolerances[j] *= threshold
+		}
+		m.Tolerances[d] = tolerances
+	}
+}
+
+// echoedDeviations returns, per detector, the echo of each input (a row) at
+// each target (a column).
+func (m *Model) echoedDeviations(s *Scratch, targets []int) (squares [Count]kernel.Matrix) {
+	for d := range squares {
+		squares[d] = kernel.NewMatrix(len(m.Inputs), len(targets))
+	}
+	t := 0
+	for block := range slices.Chunk(targets, calibrationBlock) {
+		m.expect(s, block)
+		for i, row := range block {
+			follows := t > 0 && targets[t-1] == row-1
+			for d := range Count {
+				for j, in := range m.Inputs {
+					series, deviation := squares[d].Row(j), in.Harm.deviation(s.actual.Row(row)[j], s.expected[d].Row(i)[j])
+					var previous float32
+					if follows {
+						previous = series[t-1]
+					}
+					series[t] = echo(previous, deviation)
+				}
+			}
+			t++
+		}
+	}
+	return squares
+}
+
+// calibrationBlock is how many rows are run at once, which bounds the memory.
+const calibrationBlock = 256
+
+func quantile(x []float32, q float64) float32 {
+	sorted := slices.Clone(x)
+	slices.Sort(sorted)
+	return sorted[int(q*float64(len(x)))]
+}

@@ -1,0 +1,134 @@
+package detectors
+
+import (
+	"math"
+
+	"github.com/foreshock/foreshock/detectors/kmeans"
+	"github.com/foreshock/foreshock/detectors/lstm"
+	"github.com/foreshock/foreshock/detectors/rbm"
+	"github.com/foreshock/foreshock/internal/kernel"
+)
+
+// Score is the verdict on one row. Above 1 is anomalous.
+type Score struct {
+	Combined  float32
+	Detectors [Count]float32
+	// Per input: its score, on the same scale, and the value expected of it.
+	Inputs, Expected []float32
+}
+
+// Subject is one entity in a batch.
+type Subject struct {
+	Time float64 // of the row to score, in seconds since 1970
+	Echo *Echo
+}
+
+// Echo is an entity's memory of its recent deviations, which makes one that
+// lasts score higher than a blip. Its zero value is ready.
+type Echo struct{ squares []float32 }
+
+const (
+	// echoWeight is the newest deviation's share of the running mean square.
+	echoWeight = 0.2
+	// loudestEcho caps what is remembered, so that the score is back below 1
+	// within a window of even the largest fault's end.
+	loudestEcho = 3 * 3
+)
+
+func echo(previous, deviation float32) float32 {
+	const inaudible = 1e-12 // stops the decay short of denormal numbers, which are slow
+	return (1-echoWeight)*previous + echoWeight*deviation*deviation + inaudible
+}
+
+// Scratch is the working memory of scoring. Its zero value is ready, and
+// reusing it, with any model, avoids allocation.
+type Scratch struct {
+	scaled
+	targets  []int
+	points   kernel.Matrix
+	expected [Count]kernel.Matrix
+	scores   []Score
+	details  kernel.Matrix
+	raw      []float32
+
+	lstm   lstm.Scratch
+	rbm    rbm.Scratch
+	kmeans kmeans.Scratch
+}
+
+// Score judges the newest row of each subject. For each subject in turn, rows
+// holds its last History()+1 rows, oldest first, with NaN for absent values.
+// The result lives in s.
+func (m *Model) Score(s *Scratch, rows kernel.Matrix, subjects []Subject) []Score {
+	s.set(m, rows)
+	s.details.Resize(2*len(subjects), len(m.Inputs))
+	clear(s.details.Data)
+	s.targets, s.scores = s.targets[:0], s.scores[:0]
+	for i := range subjects {
+		s.targets = append(s.targets, (i+1)*(m.History()+1)-1)
+		s.scores = append(s.scores, Score{Inputs: s.details.Row(2 * i), Expected: s.details.Row(2*i + 1)})
+	}
+
+	if m.Published != nil {
+		m.scorePublished(s, subjects)
+		return s.scores
+	}
+	m.expect(s, s.targets)
+	for i, subject := range subjects {
+		m.scoreDeviations(s, i, subject.Echo)
+		m.Load.restore(s.scores[i].Expected, rows.Row(s.targets[i]), m.Inputs)
+	}
+	return s.scores
+}
+
+// expect fills s.expected with what each detector expects of the target rows.
+func (m *Model) expect(s *Scratch, targets []int) {
+	s.points.Gather(s.shown, targets)
+	s.expected[LSTM] = m.LSTM.Predict(&s.lstm, s.shown, targets)
+	s.expected[RBM] = m.RBM.Reconstruct(&s.rbm, s.points)
+	s.expected[KMeans].Resize(len(targets), len(m.Inputs))
+	for i, match := range m.KMeans.Nearest(&s.kmeans, s.points) {
+		copy(s.expected[KMeans].Row(i), m.KMeans.Centroid(match.Cluster))
+	}
+}
+
+// deviation is the harmful part of the gap between two values.
+func (h Harm) deviation(actual, expected float32) float32 {
+	switch gap := actual - expected; {
+	case h != Harmless && gap > 0:
+		return gap
+	case h == Change && gap < 0:
+		return -gap
+	default: // also when the value is absent
+		return 0
+	}
+}
+
+// scoreDeviations scores subject i. A detector's score is the Euclidean length
+// of its echoed deviations, each in units of its tolerance. The detectors then
+// count equally, so that one alone must be very sure to carry the vote.
+func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo) {
+	width := len(m.Inputs)
+	if len(memory.squares) != int(Count)*width {
+		memory.squares = make([]float32, int(Count)*width)
+	}
+	score, actual := &s.scores[i], s.actual.Row(s.targets[i])
+	for d := range Count {
+		expected, squares := s.expected[d].Row(i), memory.squares[int(d)*width:]
+		var total float32
+		for j, in := range m.Inputs {
+			square := echo(squares[j], in.Harm.deviation(actual[j], expected[j])/m.Tolerances[d][j])
+			squares[j] = clamp(square, 0, loudestEcho)
+			total += square
+			score.Inputs[j] += root(square) / float32(Count)
+			score.Expected[j] += expected[j] / float32(Count)
+		}
+		score.Detectors[d] = root(total)
+		score.Combined += root(total) / float32(Count)
+	}
+	for j, scale := range m.Scales {
+		score.Expected[j] = clamp(scale.Centre+scale.Spread*score.Expected[j], scale.Low, scale.High)
+	}
+}
+
+func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }

@@ -1,0 +1,31 @@
+// Package foreshockprometheusexporter is the foreshock_prometheus exporter,
+// which serves the foreshock connector's gauges on /metrics.
+package foreshockprometheusexporter
+
+import (
+	"context"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/exporter"
+	"go.opentelemetry.io/collector/exporter/exporterhelper"
+)
+
+// NewFactory returns the factory of the foreshock_prometheus exporter.
+func NewFactory() exporter.Factory {
+	return exporter.NewFactory(
+		component.MustNewType("foreshock_prometheus"),
+		defaultConfig,
+		exporter.WithMetrics(create, component.StabilityLevelAlpha),
+	)
+}
+
+func create(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Metrics, error) {
+	config := cfg.(*Config)
+	s := &server{config: config, telemetry: set.TelemetrySettings, gauges: newGauges(config.ExpireAfter)}
+	return exporterhelper.NewMetrics(ctx, set, cfg, s.consume,
+		exporterhelper.WithStart(s.start),
+		exporterhelper.WithShutdown(s.shutdown),
+		exporterhelper.WithCapabilities(consumer.Capabilities{MutatesData: false}),
+	)
+}

@@ -1,0 +1,72 @@
+// Package demo plays a recording through a real Collector and narrates what
+// appears on its /metrics.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"go.opentelemetry.io/collector/otelcol"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/foreshock/foreshock/internal/sidecar"
+)
+
+// Run plays the demo and then serves its result until ctx ends. An empty
+// listen address means the usual one, or else any free port.
+func Run(ctx context.Context, out io.Writer, version, listen string) error {
+	models, err := os.MkdirTemp("", "foreshock-demo")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(models)
+
+	plan := sidecar.Plan{LogLevel: "error", Connector: map[string]any{
+		"models":        map[string]any{"directory": models},
+		"replicas":      map[string]any{"sees_all": true},
+		"emit_interval": "100ms",
+		"expire_after":  "8760h", // keeps the recording's last moment on show
+	}}
+	if plan.Metrics, err = metricsAddress(listen); err != nil {
+		return err
+	}
+	if plan.OTLPHTTP, err = sidecar.FreeAddress(anyPort); err != nil {
+		return err
+	}
+	settings := sidecar.Settings(version, plan.Config)
+	settings.DisableGracefulShutdown = true // ctx carries the signals
+	collector, err := otelcol.NewCollector(settings)
+	if err != nil {
+		return err
+	}
+
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return collector.Run(running) })
+	group.Go(func() error {
+		p := player{otlp: "http://" + plan.OTLPHTTP + "/v1/metrics", narrator: narrator{out: out, url: "http://" + plan.Metrics + "/metrics"}}
+		if err := waitFor(running, func() (bool, error) { return collector.GetState() == otelcol.StateRunning, nil }); err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "Playing a recording of a search service's JVMs. Results are on %s\n\n", p.url)
+		return p.play(running)
+	})
+	if err := group.Wait(); !errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+const anyPort = "localhost:0"
+
+func metricsAddress(chosen string) (string, error) {
+	if chosen != "" {
+		return sidecar.FreeAddress(chosen)
+	}
+	if address, err := sidecar.FreeAddress(sidecar.DefaultPlan().Metrics); err == nil {
+		return address, nil
+	}
+	return sidecar.FreeAddress(anyPort)
+}

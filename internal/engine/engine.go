@@ -1,0 +1,127 @@
+// Package engine learns what is normal for each workload and judges its
+// entities against that.
+//
+// An Engine is a state machine with no goroutines, clock or randomness of its
+// own. It runs on the data's timestamps, and hands out its slow work (loading,
+// training, saving) as tasks. The live pipeline runs those in the background
+// and a replay runs them inline, and so the two share all other code.
+package engine
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/verdict"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// Engine holds every workload's state. It is not safe for concurrent use.
+type Engine struct {
+	settings Settings
+	judging  verdict.Settings
+	store    *modelstore.Store // nil keeps models in memory only
+	trusting bool
+
+	workloads map[sample.Workload]*workload
+	queue     taskQueue
+	swept     time.Time
+
+	// Reused from one batch to the next.
+	touched  []*group
+	rows     kernel.Matrix
+	subjects []detectors.Subject
+	scratch  detectors.Scratch
+	evidence verdict.Evidence
+}
+
+// New returns an engine that keeps its models in store, which may be nil. The
+// settings must be valid.
+func New(settings Settings, store *modelstore.Store) *Engine {
+	return &Engine{
+		settings: settings,
+		judging: verdict.Settings{
+			Settle: settings.Learning.MinSpan, AdoptAfter: settings.Learning.AdoptAfter,
+			Forecasts: settings.Forecasts && settings.Preset == Default,
+		},
+		store:     store,
+		workloads: map[sample.Workload]*workload{},
+	}
+}
+
+// Observe takes in a batch that arrived at now; offline, that is the time of
+// its data. Unless it is nil, each is called with every sample's result, which
+// is valid during the call.
+func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) {
+	for _, scale := range batch.Scales {
+		w := e.workload(scale.Workload)
+		w.scale, w.scaleSeen = scale, now
+	}
+	for i := range batch.Samples {
+		s := &batch.Samples[i]
+		g := e.group(s.Entity.Group)
+		ent := g.entity(s.Entity)
+		if ent.pending {
+			e.judgePending(each) // its previous sample comes first
+		}
+		ent.observe(s, g.schema, e.settings.Learning.WarmUp)
+		ent.seen, ent.pending, g.seen = now, true, now
+		if len(g.pending) == 0 {
+			e.touched = append(e.touched, g)
+		}
+		g.pending = append(g.pending, ent)
+	}
+	e.judgePending(each)
+	e.sweep(now)
+}
+
+// judgePending scores the waiting entities, a group at a time.
+func (e *Engine) judgePending(each func(*Result)) {
+	for _, g := range e.touched {
+		scores := e.score(g)
+		for _, ent := range g.pending {
+			var score *detectors.Score
+			if ent.result.State == Scoring {
+				score, scores = &scores[0], scores[1:]
+			}
+			e.learn(g, ent, e.judge(g, ent, score))
+			g.workload.notice(ent)
+			if ent.pending = false; each != nil {
+				each(&ent.result)
+			}
+		}
+		clear(g.pending)
+		g.pending = g.pending[:0]
+		e.schedule(g)
+	}
+	for _, g := range e.touched {
+		g.workload.advise(e.settings.Replicas)
+	}
+	clear(e.touched)
+	e.touched = e.touched[:0]
+}
+
+func (e *Engine) workload(id sample.Workload) *workload {
+	w := e.workloads[id]
+	if w == nil {
+		w = &workload{id: id}
+		e.workloads[id] = w
+	}
+	return w
+}
+
+func (e *Engine) group(id sample.Group) *group {
+	w := e.workload(id.Workload)
+	for _, g := range w.groups {
+		if g.id == id {
+			return g
+		}
+	}
+	g := newGroup(id, w, e.settings.Preset)
+	w.groups = append(w.groups, g)
+	if e.store != nil && !e.trusting {
+		e.queue.push(e.loadTask(g))
+	}
+	return g
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"math"
+	"time"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/internal/verdict"
+)
+
+// entity is what is kept of one JVM, container, node or custom entity.
+type entity struct {
+	process
+
+	result   Result
+	replica  string
+	problem  string
+	seen     time.Time // when its latest sample arrived
+	pending  bool      // that sample has yet to be judged
+	restarts verdict.Restarts
+
+	// From the latest sample, NaN where absent.
+	cpu, cpuRequest, cpuLimit, restartCount float64
+	deadlocked                              bool
+}
+
+// process is the part of an entity that a restart wipes out.
+type process struct {
+	started time.Time
+	tracker *signals.Tracker
+	judge   verdict.Judge
+	echo    detectors.Echo
+	history history
+	// unlearned counts the newest rows that are healthy and not yet in memory.
+	unlearned int
+	novel     bool // one of them is unlike what the model knows
+}
+
+func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time.Duration) {
+	v := &s.Values
+	restarted := !ent.started.IsZero() && s.Started.After(ent.started)
+	// The count and the start time tell of the same restart, seldom in the same sample.
+	if v[sample.Restarts] > ent.restartCount || (restarted && !v.Has(sample.Restarts)) {
+		ent.restarts.Add(s.Time)
+	}
+	if restarted || ent.tracker == nil {
+		ent.process = process{tracker: signals.NewTracker(s, warmUp)}
+	}
+	ent.started, ent.replica, ent.problem = s.Started, s.Replica, s.Problem
+	ent.result.Time, ent.result.Node = s.Time, s.Node
+	ent.cpu, ent.cpuRequest, ent.cpuLimit = v[sample.CPU], v[sample.CPURequest], v[sample.CPULimit]
+	ent.restartCount, ent.deadlocked = v[sample.Restarts], v[sample.ThreadsDeadlocked] > 0
+
+	follows := ent.tracker.Observe(s)
+	ready := ent.tracker.Ready() && s.Problem == ""
+	if !follows || !ready {
+		ent.history.length, ent.unlearned = 0, 0
+	}
+	if ready {
+		row := ent.history.next(s.Time)
+		*row = schema.Row(*row, ent.tracker, s)
+	}
+}
+
+// visible reports whether the entity has been heard from lately enough to be reported.
+func (ent *entity) visible(now time.Time, expireAfter, groupStep time.Duration) bool {
+	if expireAfter == 0 {
+		const missedSteps, shortest, longestStep = 4, 5 * time.Second, 5 * time.Minute
+		expireAfter = longestStep + shortest
+		if step := max(ent.tracker.Pace.Step(), groupStep); step > 0 {
+			expireAfter = max(missedSteps*step, shortest)
+		}
+	}
+	return now.Sub(ent.seen) <= expireAfter
+}
+
+// history is an entity's latest consecutive rows.
+type history struct {
+	rows   [episodeRows][]float32
+	times  [episodeRows]float64
+	newest int
+	length int
+}
+
+// next makes room for a row and returns the slice that it may overwrite.
+func (h *history) next(at time.Time) *[]float32 {
+	h.newest, h.length = (h.newest+1)%episodeRows, min(h.length+1, episodeRows)
+	h.times[h.newest] = seconds(at)
+	return &h.rows[h.newest]
+}
+
+func (h *history) index(age int) int { return (h.newest - age + episodeRows) % episodeRows }
+
+// value returns a column of the row that came age rows before the newest.
+func (h *history) value(age, column int) float32 {
+	if row := h.rows[h.index(age)]; column >= 0 && column < len(row) {
+		return row[column]
+	}
+	return float32(math.NaN())
+}
+
+func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
+
+func fromSeconds(s float64) time.Time { return time.UnixMilli(int64(math.Round(s * 1000))).UTC() }
+
+func absent(x float32) bool { return math.IsNaN(float64(x)) }

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/internal/verdict"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// learn keeps the entity's newest row if it is healthy.
+func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
+	if ent.result.Time.After(g.latest) {
+		g.latest = ent.result.Time
+	}
+	if step := ent.tracker.Pace.Step(); step > 0 {
+		g.step = step
+	}
+	if e.settings.Learning.Frozen {
+		return
+	}
+	g.lasting = g.lasting || ent.tracker.Lived() >= e.settings.Learning.MinSpan
+
+	if !v.Onset.IsZero() && !e.trusting {
+		g.unlearn(ent.result.Entity.Name, v.Onset)
+	}
+	if ent.history.length == 0 || !(v.Healthy || e.trusting) {
+		ent.unlearned = 0
+		return
+	}
+	ent.unlearned, ent.novel = ent.unlearned+1, ent.novel || v.Novel
+	if ent.unlearned == episodeRows {
+		g.memory.add(ent.history.episode(ent.result.Entity.Name))
+		g.outdated = g.outdated || ent.novel
+		ent.unlearned, ent.novel = 0, false
+	}
+}
+
+// unlearn drops what an entity contributed from the onset of its fault. A
+// fault is only recognised once it is under way.
+func (g *group) unlearn(entity string, onset time.Time) {
+	g.memory.remove(func(e modelstore.Episode) bool {
+		tainted := e.Entity == entity && e.Last >= seconds(onset)
+		g.outdated = g.outdated || (tainted && e.First <= seconds(g.attempted))
+		return tainted
+	})
+}
+
+// progress is how much of what a first model needs is in memory, from 0 to 1.
+func (g *group) progress(l *Learning) float64 {
+	return min(1, float64(g.memory.rows())/float64(l.MinSamples), g.memory.span()/l.MinSpan.Seconds())
+}
+
+// schedule queues whatever slow work the group is due for.
+func (e *Engine) schedule(g *group) {
+	l := &e.settings.Learning
+	switch {
+	case g.busy || !g.lasting || e.trusting:
+	case g.progress(l) == 1 && g.dueForTraining(l):
+		e.queue.push(e.trainTask(g))
+	case e.store != nil && g.model == nil && g.memory.last > seconds(g.saved.Add(l.MinSpan)):
+		// At a slow step the first model takes hours, which a restart should not undo.
+		e.queue.push(e.saveTask(g))
+	}
+}
+
+// dueForTraining spaces models by how much the last one knew, so that a young
+// model is replaced within minutes and a seasoned one every few hours.
+func (g *group) dueForTraining(l *Learning) bool {
+	wait := l.MinSpan
+	if m := g.model; m != nil {
+		known := m.To.Sub(m.From)
+		if g.outdated || g.step > 2*m.Step || g.step < m.Step/2 {
+			wait = min(max(known/20, l.MinSpan/2), l.RetrainEvery/6)
+		} else if g.memory.last > seconds(m.To) {
+			wait = min(max(known, l.MinSpan), l.RetrainEvery)
+		} else {
+			return false
+		}
+	}
+	return g.latest.Sub(g.attempted) >= wait
+}

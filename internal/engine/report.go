@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/replicas"
+)
+
+const (
+	// staleFor is how long advice and cluster state outlive their input.
+	staleFor = 10 * time.Minute
+	// A silent entity keeps its trends, and its record of restarts, for
+	// entityPatience. A group that has lost all its entities goes after
+	// groupPatience, and is loaded again if it returns.
+	entityPatience = 20 * time.Minute
+	groupPatience  = time.Hour
+)
+
+// Report calls the two functions for everything that is current at now. Their
+// arguments are valid during the call.
+func (e *Engine) Report(now time.Time, entity func(*Result), workload func(WorkloadResult)) {
+	e.sweep(now)
+	for _, w := range e.workloads {
+		r := WorkloadResult{Workload: w.id, Progress: 1, Advice: w.advice}
+		heard, visible := time.Time{}, false
+		for _, g := range w.groups {
+			shown := false
+			for _, ent := range g.entities {
+				if ent.visible(now, e.settings.ExpireAfter, g.step) {
+					entity(&ent.result)
+					shown = true
+				}
+			}
+			if shown && g.model == nil {
+				const training = 0.99 // only a model completes it
+				r.Progress = min(r.Progress, g.progress(&e.settings.Learning), training)
+			}
+			if visible = visible || shown; g.seen.After(heard) {
+				heard = g.seen
+			}
+		}
+		if !visible {
+			if r.Advice.Recommended == 0 || now.Sub(heard) > staleFor {
+				continue
+			}
+			r.Advice.Reason = replicas.Stale
+		}
+		workload(r)
+	}
+}
+
+// sweep forgets what has long been silent.
+func (e *Engine) sweep(now time.Time) {
+	if now.Sub(e.swept).Abs() < time.Minute {
+		return
+	}
+	e.swept = now
+	for id, w := range e.workloads {
+		w.groups = slices.DeleteFunc(w.groups, func(g *group) bool {
+			g.entities = slices.DeleteFunc(g.entities, func(ent *entity) bool {
+				gone := now.Sub(ent.seen) > entityPatience && !ent.visible(now, e.settings.ExpireAfter, g.step)
+				if gone {
+					delete(g.byName, ent.result.Entity.Name)
+				}
+				return gone
+			})
+			// What cannot be loaded again is kept.
+			irreplaceable := e.trusting || (e.store == nil && g.lasting)
+			return len(g.entities) == 0 && !g.busy && !irreplaceable && now.Sub(g.seen) > groupPatience
+		})
+		if len(w.groups) == 0 && now.Sub(w.scaleSeen) > staleFor {
+			delete(e.workloads, id)
+		}
+	}
+}
+
+// groups yields every group, in an order that does not change from run to run.
+func (e *Engine) groups() iter.Seq[*group] {
+	return func(yield func(*group) bool) {
+		for _, id := range slices.SortedFunc(maps.Keys(e.workloads), func(a, b sample.Workload) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+		}) {
+			for _, g := range e.workloads[id].groups {
+				if !yield(g) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/foreshock/foreshock/detectors"
+	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/replicas"
+)
+
+// Preset selects the form of the detectors.
+type Preset string
+
+// The presets.
+const (
+	Default   Preset = "default"
+	Published Preset = "published" // the papers' inputs, sizes and rules
+)
+
+// Validate refuses an unknown preset.
+func (p Preset) Validate() error {
+	if p != Default && p != Published {
+		return fmt.Errorf("preset is %q; it must be %q or %q", string(p), Default, Published)
+	}
+	return nil
+}
+
+// PresetOf returns the preset that a model was trained with.
+func PresetOf(m *modelstore.Model) Preset {
+	if m.Detectors.Published != nil {
+		return Published
+	}
+	return Default
+}
+
+func (p Preset) detectors() detectors.Settings {
+	if p == Published {
+		return detectors.PublishedSettings()
+	}
+	return detectors.DefaultSettings()
+}
+
+// Settings is everything that users can set about the engine.
+type Settings struct {
+	Preset   Preset            `mapstructure:"preset"`
+	Learning Learning          `mapstructure:"learning"`
+	Replicas replicas.Settings `mapstructure:"replicas"`
+	// Forecasts turns on the forecasts of exhaustion, and their warnings.
+	Forecasts bool `mapstructure:"forecasts"`
+	// ExpireAfter is how long a silent entity is still reported. Zero means
+	// four of its own steps, and at least five seconds.
+	ExpireAfter time.Duration `mapstructure:"expire_after"`
+}
+
+// Learning says when models are trained.
+type Learning struct {
+	// The first model needs MinSamples healthy samples, pooled over a
+	// workload's replicas, that span MinSpan.
+	MinSamples int           `mapstructure:"min_samples"`
+	MinSpan    time.Duration `mapstructure:"min_span"`
+	// WarmUp is how long a new process's activity says nothing about its health.
+	WarmUp time.Duration `mapstructure:"warm_up"`
+	// RetrainEvery is the longest time between two models. Young ones are
+	// replaced sooner.
+	RetrainEvery time.Duration `mapstructure:"retrain_every"`
+	// AdoptAfter is when a change that lasts without getting worse becomes normal.
+	AdoptAfter time.Duration `mapstructure:"adopt_after"`
+	// Frozen scores with the stored models and never changes them.
+	Frozen bool `mapstructure:"frozen"`
+}
+
+// DefaultSettings returns settings that need no tuning.
+func DefaultSettings() Settings {
+	return Settings{
+		Preset: Default,
+		Learning: Learning{
+			MinSamples: 500, MinSpan: 10 * time.Minute, WarmUp: 2 * time.Minute,
+			RetrainEvery: 6 * time.Hour, AdoptAfter: 24 * time.Hour,
+		},
+		Replicas:  replicas.DefaultSettings(),
+		Forecasts: true,
+	}
+}
+
+// FewestSamples is the least that any model is trained on.
+const FewestSamples = 4 * episodeRows
+
+// Validate names each wrong setting and what is allowed.
+func (l Learning) Validate() error {
+	var errs []error
+	if l.MinSamples < FewestSamples || l.MinSamples > memoryRows/2 {
+		errs = append(errs, fmt.Errorf("min_samples is %d; it must be from %d to %d", l.MinSamples, FewestSamples, memoryRows/2))
+	}
+	return errors.Join(append(errs,
+		atLeast("min_span", l.MinSpan, time.Second),
+		atLeast("warm_up", l.WarmUp, 0),
+		atLeast("retrain_every", l.RetrainEvery, l.MinSpan),
+		atLeast("adopt_after", l.AdoptAfter, l.MinSpan),
+	)...)
+}
+
+// Validate checks what no nested Validate does.
+func (s Settings) Validate() error { return atLeast("expire_after", s.ExpireAfter, 0) }
+
+func atLeast(name string, value, least time.Duration) error {
+	if value < least {
+		return fmt.Errorf("%s is %v; it must be a duration of at least %v, written with its unit", name, value, least)
+	}
+	return nil
+}

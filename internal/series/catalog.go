@@ -1,0 +1,56 @@
+package series
+
+// Metric is one of the gauges that Foreshock emits.
+type Metric uint8
+
+// The metrics.
+const (
+	AnomalyScore Metric = iota
+	DetectorScore
+	Warning
+	FeatureScore
+	FeatureObserved
+	FeatureExpected
+	Exhaustion
+	EntityState
+	LearningProgress
+	ReplicasRecommended
+	ReplicasCurrent
+	ReplicasReason
+	metricCount
+)
+
+// Definition describes a metric.
+type Definition struct {
+	// Name and Unit are OpenTelemetry's. Scores have no unit, since "1" would
+	// gain the suffix _ratio in Prometheus.
+	Name, Unit string
+	Label      string // its one attribute beside identity, if any
+	Help       string
+}
+
+// Catalog defines each metric.
+var Catalog = [metricCount]Definition{
+	AnomalyScore:        {"foreshock.anomaly.score", "", "", "The detectors combined. Above 1 is anomalous."},
+	DetectorScore:       {"foreshock.detector.score", "", "detector", "One detector's score. Above 1 is anomalous."},
+	Warning:             {"foreshock.warning", "", "cause", "1 while a person should look, and otherwise absent."},
+	FeatureScore:        {"foreshock.feature.score", "", "feature", "The score of a feature behind a raised anomaly score."},
+	FeatureObserved:     {"foreshock.feature.observed", "", "feature", "That feature's value, in its own unit."},
+	FeatureExpected:     {"foreshock.feature.expected", "", "feature", "The value that the detectors expected of it."},
+	Exhaustion:          {"foreshock.exhaustion", "s", "resource", "Forecast time until a limit is hit, while there is such a trend."},
+	EntityState:         {"foreshock.entity.state", "", "state", "1 for the state that an entity is in: scoring, or why it is not."},
+	LearningProgress:    {"foreshock.learning.progress", "1", "", "How close a workload is to having its models, from 0 to 1."},
+	ReplicasRecommended: {"foreshock.replicas.recommended", "{replica}", "", "How many replicas the workload needs."},
+	ReplicasCurrent:     {"foreshock.replicas.current", "{replica}", "", "How many replicas the workload has."},
+	ReplicasReason:      {"foreshock.replicas.reason", "", "reason", "1 for the reason behind the recommendation, or behind the lack of one."},
+}
+
+// The attributes that carry identity. They go on the data points, because a
+// resource's attributes do not survive every exporter.
+const (
+	KindKey      = "kind"
+	WorkloadKey  = "workload"
+	EntityKey    = "entity"
+	NamespaceKey = "k8s.namespace.name"
+	NodeKey      = "k8s.node.name"
+)

@@ -1,0 +1,109 @@
+package signals
+
+import (
+	"math"
+
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// liveSet reads the old generation only when a collection has reclaimed it.
+// In between, its growth is as likely garbage as a leak.
+type liveSet struct {
+	known bool
+	bytes float64
+
+	old, afterGC float64 // in the previous sample
+
+	// G1 reclaims over several collections, so a reading stays open until they
+	// stop bringing the old generation down.
+	open        bool
+	lowest      float64
+	collections float64 // young ones since the reading opened
+	idle        float64 // young ones since the last sign of reclaiming
+}
+
+// observe takes in a sample and reports whether it completed a reading.
+func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
+	old := v.First(sample.OldUsed, sample.HeapUsed)
+	if math.IsNaN(old) {
+		return false
+	}
+	lowest := old
+	reported := v[sample.OldAfterGC] > 0 && v[sample.OldAfterGC] != l.afterGC
+	if reported {
+		lowest, l.afterGC = min(old, v[sample.OldAfterGC]), v[sample.OldAfterGC]
+	}
+	// Where nothing announces G1's cycles, only a large fall gives one away.
+	// Small ones come from short-lived humongous objects.
+	const largeFall = 0.25
+	unannounced := !v.Has(sample.MarkingRate) && !v.Has(sample.OldAfterGC) && v.Has(sample.OldUsed) && old < (1-largeFall)*l.old
+	marked := v[sample.MarkingRate] > 0
+	l.old, l.bytes = old, min(l.bytes, old)
+
+	if v[sample.FullGCRate] > 0 {
+		// Once a separate old generation is full, what is live spills into the young one.
+		const full = 0.97
+		if lowest > full*v[sample.OldLimit] && v.Has(sample.HeapUsed) {
+			lowest = v[sample.HeapUsed]
+		}
+		return l.complete(lowest)
+	}
+
+	began := reported || marked || unannounced
+	if !l.open {
+		if !began {
+			return false
+		}
+		l.open, l.lowest, l.collections, l.idle = true, lowest, 0, 0
+	}
+	young := 1.0
+	if v.Has(sample.YoungGCRate) {
+		young = math.Round(v[sample.YoungGCRate] * seconds)
+	}
+	if began || lowest < l.lowest {
+		l.idle = 0
+	} else {
+		l.idle += young
+	}
+	l.lowest, l.collections = min(l.lowest, lowest), l.collections+young
+
+	// After marking, G1 runs one plain young collection and then up to eight mixed ones.
+	const idleEnough, wholeCycle = 2, 10
+	if l.idle >= idleEnough || l.collections >= wholeCycle {
+		return l.complete(l.lowest)
+	}
+	return false
+}
+
+func (l *liveSet) complete(bytes float64) bool {
+	l.known, l.bytes, l.open = true, bytes, false
+	return true
+}
+
+// allocation estimates how fast a JVM allocates from how its eden fills.
+type allocation struct {
+	primed        bool
+	used, largest float64
+}
+
+func (a *allocation) observe(v *sample.Values, seconds float64) float64 {
+	used := v.First(sample.EdenUsed, sample.HeapUsed)
+	grown, primed := used-a.used, a.primed
+	a.used, a.primed = used, !math.IsNaN(used)
+	if !primed || !a.primed {
+		return math.NaN()
+	}
+	a.largest = max(a.largest, used)
+
+	if v.Has(sample.EdenUsed) && v.Has(sample.YoungGCRate) {
+		size := a.largest
+		if v.Has(sample.EdenCommitted) {
+			size = v[sample.EdenCommitted]
+		}
+		return max(0, grown/seconds+v[sample.YoungGCRate]*size)
+	}
+	if grown < 0 || v[sample.YoungGCRate] > 0 || v[sample.FullGCRate] > 0 {
+		return math.NaN() // a collection hid an unknown amount
+	}
+	return grown / seconds
+}

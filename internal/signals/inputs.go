@@ -1,0 +1,142 @@
+package signals
+
+import (
+	"slices"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// Table is healthy rows under a schema's columns.
+type Table struct {
+	Names []string
+	Rows  kernel.Matrix
+	Times []float64 // per row, in seconds since 1970
+	Runs  []int     // the lengths of the stretches without a gap
+}
+
+// watch says how the detectors treat one signal.
+type watch struct {
+	signal      Signal
+	followsLoad bool
+	// slack is the smallest rise that matters, given each signal's healthy
+	// peak (zero where it is absent).
+	slack func(peak []float32) float32
+}
+
+const mebibyte = 1 << 20
+
+var (
+	watchCPU = watch{CPU, true, func(peak []float32) float32 {
+		const oneBusyThread = 0.4 // well under the core that it takes
+		if peak[CPUCapacity] == 0 {
+			return oneBusyThread
+		}
+		return min(0.1*peak[CPUCapacity], oneBusyThread)
+	}}
+	watchMemory = watch{Memory, false, func(peak []float32) float32 {
+		return max(0.1*peak[MemoryLimit], 0.15*peak[Memory], 16*mebibyte)
+	}}
+
+	watches = map[sample.Kind][]watch{
+		sample.Container: {watchCPU, watchMemory},
+		sample.Node:      {watchCPU, watchMemory},
+		sample.JVM: {
+			watchCPU,
+			{GCTime, true, func([]float32) float32 { return 0.05 }},
+			{Blocked, false, func(peak []float32) float32 { return max(1.5, peak[Blocked]) }},
+			{LiveSet, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.15*peak[LiveSet]) }},
+			{Threads, false, func(peak []float32) float32 { return max(5, 0.2*peak[Threads]) }},
+			{Waiting, false, func(peak []float32) float32 { return max(5, 0.2*peak[Threads]) }},
+			{Metaspace, false, func(peak []float32) float32 { return max(4*mebibyte, 0.2*peak[Metaspace]) }},
+			{Direct, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.5*peak[Direct], 8*mebibyte) }},
+			{OpenFiles, true, func(peak []float32) float32 { return max(100, 0.5*peak[OpenFiles]) }},
+			{Native, false, func(peak []float32) float32 { return max(0.1*peak[MemoryLimit], 0.25*peak[Native]) }},
+		},
+	}
+)
+
+// Data picks the detectors' inputs from a table: whichever columns it has
+// enough of. It may overwrite the table, and reads nothing of s that changes.
+func (s *Schema) Data(t Table) *detectors.Data {
+	data := &detectors.Data{Times: t.Times, Runs: t.Runs}
+	peak, common := survey(t.Rows)
+	var columns []int
+	use := func(column int, in detectors.Input) bool {
+		if common[column] {
+			in.Name = t.Names[column]
+			data.Inputs, columns = append(data.Inputs, in), append(columns, column)
+		}
+		return common[column]
+	}
+
+	firstPlain := 0
+	if !s.published {
+		firstPlain = s.builtIn
+		if s.kind == sample.JVM {
+			boundLiveSet(t.Rows, peak, common)
+			for _, load := range []Signal{Requests, Allocation} {
+				if use(int(load), detectors.Input{}) {
+					data.Load = load.String()
+					break
+				}
+			}
+		}
+		for _, w := range watches[s.kind] {
+			use(int(w.signal), detectors.Input{Harm: detectors.Rise, Slack: w.slack(peak), FollowsLoad: w.followsLoad})
+		}
+	}
+	for column := firstPlain; column < len(t.Names); column++ {
+		const negligible = 0.02
+		use(column, detectors.Input{Harm: detectors.Change, Slack: negligible * peak[column]})
+	}
+	if !slices.ContainsFunc(data.Inputs, func(in detectors.Input) bool { return in.Harm != detectors.Harmless }) {
+		return &detectors.Data{}
+	}
+	// Before a day has repeated, the hour would only memorise what happened at it.
+	const twoDays = 2 * 24 * 60 * 60
+	if !s.published && slices.Max(t.Times)-slices.Min(t.Times) >= twoDays {
+		use(int(DaySine), detectors.Input{})
+		use(int(DayCosine), detectors.Input{})
+	}
+
+	data.Rows = kernel.NewMatrix(t.Rows.Rows, len(columns))
+	for i := range t.Rows.Rows {
+		from, to := t.Rows.Row(i), data.Rows.Row(i)
+		for j, column := range columns {
+			to[j] = from[column]
+		}
+	}
+	return data
+}
+
+// survey returns each column's largest magnitude, and whether the column is
+// present often enough to learn from.
+func survey(rows kernel.Matrix) (peak []float32, common []bool) {
+	peak, common = make([]float32, rows.Cols), make([]bool, rows.Cols)
+	counts := make([]int, rows.Cols)
+	for i := range rows.Rows {
+		for j, x := range rows.Row(i) {
+			if present(x) {
+				peak[j], counts[j] = max(peak[j], x, -x), counts[j]+1
+			}
+		}
+	}
+	for j, count := range counts {
+		common[j] = count > rows.Rows/10
+	}
+	return peak, common
+}
+
+// boundLiveSet lets the old generation's use stand in for a live set that was
+// hardly ever read. It is an upper bound, so a later reading above it is real.
+func boundLiveSet(rows kernel.Matrix, peak []float32, common []bool) {
+	if common[LiveSet] {
+		return
+	}
+	for i := range rows.Rows {
+		rows.Row(i)[LiveSet] = rows.Row(i)[OldUsed]
+	}
+	peak[LiveSet], common[LiveSet] = peak[OldUsed], common[OldUsed]
+}

@@ -1,0 +1,183 @@
+package signals
+
+import (
+	"math"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/trend"
+)
+
+// Tracker derives the signals of one process from its samples. A restart
+// needs a new Tracker.
+type Tracker struct {
+	Pace   Pace
+	Now    [Count]float32 // NaN where absent
+	Limits Limits
+
+	warmUp     time.Duration
+	started    time.Time // zero where unknown
+	first      time.Time // the origin of the trends
+	run        int       // samples since the last gap
+	live       liveSet
+	allocation allocation
+	windows    [Memory + 1 - Requests]window
+	trends     [Memory + 1 - CPU]trend.History
+	liveDue    int // samples until a reading of the live set is recorded
+	scratch    [longestWindow]float32
+}
+
+// NewTracker returns a tracker for the process that s came from. For the first
+// warmUp of its life a JVM is compiling and filling its pools, which says
+// nothing about its later self.
+func NewTracker(s *sample.Sample, warmUp time.Duration) *Tracker {
+	if s.Entity.Kind != sample.JVM && s.Entity.Kind != sample.Container {
+		warmUp = 0
+	}
+	return &Tracker{warmUp: warmUp, started: s.Started, first: s.Time}
+}
+
+// summaries says how each signal's window is reduced.
+var summaries = [Count]summary{
+	Requests: mean, Allocation: mean, RequestTime: sustained, CPU: sustained, GCTime: sustained, Blocked: floor,
+	LiveSet: floor, Threads: floor, Waiting: floor, Metaspace: floor, Direct: floor, OpenFiles: floor, Native: floor, Memory: floor,
+}
+
+// Observe takes in the next sample and updates Now. It reports whether the
+// sample follows the previous one without a gap.
+func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
+	seconds, gap := t.Pace.advance(s.Time)
+	if gap {
+		t.run, t.allocation = 0, allocation{}
+		clear(t.windows[:])
+	}
+	t.run++
+
+	const day = 24 * 60 * 60
+	sine, cosine := math.Sincos(2 * math.Pi * float64(s.Time.Unix()%day) / day)
+	t.Now[DaySine], t.Now[DayCosine] = float32(sine), float32(cosine)
+	if s.Entity.Kind == sample.Custom {
+		return !gap
+	}
+
+	collected := t.live.observe(&s.Values, seconds)
+	t.Limits = limitsOf(&s.Values)
+	for signal, reading := range t.readings(&s.Values, seconds) {
+		t.Now[signal] = t.smooth(Signal(signal), float32(reading))
+	}
+	t.recordTrends(collected)
+	return !gap
+}
+
+// readings returns each signal as this sample alone gives it.
+func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
+	r := [Count]float64{
+		DaySine:     float64(t.Now[DaySine]),
+		DayCosine:   float64(t.Now[DayCosine]),
+		Requests:    v[sample.Requests],
+		Allocation:  t.allocation.observe(v, seconds),
+		RequestTime: v[sample.RequestTime],
+		CPU:         v[sample.CPU],
+		GCTime:      v[sample.GCTime],
+		Blocked:     v.First(sample.ThreadsBlocked, sample.ThreadsDeadlocked),
+		LiveSet:     math.NaN(),
+		Threads:     v[sample.Threads],
+		Waiting:     v[sample.ThreadsWaiting],
+		Metaspace:   v[sample.MetaspaceUsed],
+		Direct:      v[sample.DirectUsed],
+		OpenFiles:   v[sample.OpenFiles],
+		Native:      math.NaN(),
+		Memory:      v.First(sample.MemoryResident, sample.MemoryWorkingSet),
+		OldUsed:     v.First(sample.OldUsed, sample.HeapUsed),
+		CPUCapacity: v.First(sample.CPULimit, sample.CPUCount),
+		OldLimit:    v.First(sample.OldLimit, sample.HeapLimit),
+		MemoryLimit: v[sample.MemoryLimit],
+	}
+	if t.live.known {
+		r[LiveSet] = t.live.bytes
+	}
+	if v.Has(sample.MemoryLimit) {
+		// Heap that is committed but untouched is not resident, hence the floor.
+		r[Native] = max(0, r[Memory]-v.First(sample.HeapCommitted, sample.HeapLimit)-v[sample.NonHeapUsed])
+	}
+	if t.WarmingUp() {
+		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()
+	}
+	return r
+}
+
+func (t *Tracker) smooth(s Signal, reading float32) float32 {
+	summary := summaries[s]
+	if summary == nil {
+		return reading
+	}
+	w, n := &t.windows[s-Requests], t.Pace.Window()
+	w.push(reading)
+	if s.Accumulates() {
+		n = t.stockWindow()
+	}
+	return w.summarize(n, &t.scratch, summary)
+}
+
+// stockWindow is shorter than the usual window because stocks are calm, and a
+// floor lags by its whole window.
+func (t *Tracker) stockWindow() int { return max(t.Pace.Window()/4, 2) }
+
+func (t *Tracker) recordTrends(collected bool) {
+	// The live set is recorded once per reading, when that has passed through its window.
+	if collected && t.liveDue == 0 {
+		t.liveDue = t.stockWindow()
+	}
+	if t.liveDue == 1 {
+		t.record(LiveSet)
+	}
+	t.liveDue = max(t.liveDue-1, 0)
+
+	if t.run%max(t.Pace.Window()/4, 1) == 0 {
+		t.record(CPU)
+		for s := LiveSet + 1; s.Accumulates(); s++ {
+			t.record(s)
+		}
+	}
+}
+
+func (t *Tracker) record(s Signal) {
+	if present(t.Now[s]) && !t.WarmingUp() {
+		t.trends[s-CPU].Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
+	}
+}
+
+// Ready reports whether enough samples have followed each other for Now to be complete.
+func (t *Tracker) Ready() bool { return 2*t.run > t.Pace.Window() }
+
+// Elapsed is the seconds from the first sample to the latest, the clock of climbs.
+func (t *Tracker) Elapsed() float32 { return float32(t.Pace.last.Sub(t.first).Seconds()) }
+
+// Age is how long the process has run. One whose start is unknown counts as old.
+func (t *Tracker) Age() time.Duration {
+	if t.started.IsZero() {
+		return math.MaxInt64
+	}
+	return t.Pace.last.Sub(t.started)
+}
+
+// Lived is how long the process is known to have run.
+func (t *Tracker) Lived() time.Duration {
+	if t.started.IsZero() {
+		return t.Pace.last.Sub(t.first)
+	}
+	return t.Age()
+}
+
+// WarmingUp reports whether the process is too young for its activity to be typical.
+func (t *Tracker) WarmingUp() bool { return t.warmUp > 0 && t.Age() < t.warmUp }
+
+// Climb returns the steady rise, of at least the given size, that CPU or an
+// accumulating signal is on.
+func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
+	const windows = 1.5 // anything shorter may be a single burst
+	span := windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
+	c, ok := t.trends[s-CPU].Climb(rise, span)
+	// Readings of the live set can stop coming.
+	return c, ok && t.Elapsed()-c.To.At <= c.Span()
+}

@@ -1,0 +1,82 @@
+// Package verdict decides whether a person should look at an entity. A score
+// says that something is unusual; a warning also needs it to last and to be
+// heading somewhere, and comes with a cause.
+package verdict
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/signals"
+)
+
+// Cause is what a warning is about.
+type Cause string
+
+// The causes.
+const (
+	None        Cause = ""
+	HeapLeak    Cause = "heap_leak"
+	ClassLeak   Cause = "class_leak"
+	NativeLeak  Cause = "native_leak"
+	MemoryLeak  Cause = "memory_leak"  // of a container, whatever runs in it
+	MemoryLimit Cause = "memory_limit" // a JVM's pools outgrow its container, with no leak
+	FileLeak    Cause = "file_leak"
+	CPUSpin     Cause = "cpu_spin"
+	Deadlock    Cause = "deadlock" // threads stuck, whatever the lock
+	Slowdown    Cause = "slowdown" // more CPU per unit of work
+	GCPressure  Cause = "gc_pressure"
+	CrashLoop   Cause = "crash_loop"
+	Unknown     Cause = "unknown"
+)
+
+// Settings is the pace at which an entity is taken to settle.
+type Settings struct {
+	// Settle is how long a young process must hold a new level before that
+	// counts as its normal, and how long a stopped climb is still watched.
+	Settle time.Duration
+	// AdoptAfter is the same for a change in a process that had long been normal.
+	AdoptAfter time.Duration
+	Forecasts  bool
+}
+
+// Evidence is what is known of an entity after one sample.
+type Evidence struct {
+	Kind    sample.Kind
+	Time    time.Time
+	Tracker *signals.Tracker
+	// Deadlocked is the JVM's own finding, where it reports one.
+	Deadlocked bool
+	// Silent says that any warning about the entity is another's to give.
+	Silent bool
+
+	Scored   bool
+	Score    float32
+	Findings [signals.Count]Finding
+	// Plain is the highest score among inputs that are no signals. Nothing is
+	// known of them, so any lasting anomaly counts.
+	Plain       float32
+	PlainInputs bool // the model has no other kind
+	LoadKnown   bool // CPU was scored against load
+}
+
+// Finding is the model's view of one signal. It is zero where there is none.
+type Finding struct {
+	Watched  bool
+	Score    float32
+	Expected float32
+	Slack    float32 // the smallest rise that matters
+	Peak     float32 // the highest healthy value
+}
+
+// Verdict is the decision on one sample.
+type Verdict struct {
+	Warning Cause
+	// Onset is set when a warning begins: from then on the entity's samples
+	// may have been unhealthy.
+	Onset time.Time
+	// Healthy says that the sample may be learned, and Novel that the model
+	// does not describe it well.
+	Healthy, Novel bool
+	Forecasts      []Forecast // valid until the next decision
+}

@@ -1,0 +1,53 @@
+package modelstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// MaxFileSize is the largest file that is read, several times what the widest
+// workload's memory comes to.
+const MaxFileSize = 64 << 20
+
+// Directory is a Backend that keeps each file in the directory at this path,
+// private to its owner. The directory is made when it is first needed.
+type Directory string
+
+// Get reads a file.
+func (d Directory) Get(_ context.Context, name string) ([]byte, error) {
+	content, err := ReadFile(filepath.Join(string(d), name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
+
+// Set writes a temporary file, syncs it and renames it, so that a crash leaves
+// either the old content or the new.
+func (d Directory) Set(_ context.Context, name string, content []byte) error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(filepath.Join(string(d), name), content, 0o600, renameio.WithTempDir(string(d)))
+}
+
+// ReadFile reads a stored file of at most MaxFileSize.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	content, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+	if len(content) > MaxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxFileSize>>20)
+	}
+	return content, err
+}

@@ -1,0 +1,58 @@
+package modelstore
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/tinylib/msgp/msgp"
+)
+
+// FormatVersion is the version that this release writes, and the newest that it reads.
+const FormatVersion = 1
+
+const (
+	modelFormat  = "foreshock.model"
+	memoryFormat = "foreshock.memory"
+)
+
+// Why a file is refused.
+var (
+	ErrDamaged = errors.New("the file is damaged")
+	ErrNewer   = errors.New("the file is from a newer release")
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func seal(format string, body msgp.Marshaler) ([]byte, error) {
+	content, err := body.MarshalMsg(nil)
+	if err != nil {
+		return nil, err
+	}
+	return (&wireEnvelope{format, FormatVersion, crc32.Checksum(content, castagnoli), content}).MarshalMsg(nil)
+}
+
+func unseal(content []byte, format string, body msgp.Unmarshaler) error {
+	var e wireEnvelope
+	rest, err := e.UnmarshalMsg(content)
+	switch {
+	case e.Format == format && e.Version > FormatVersion:
+		return fmt.Errorf("%w: it has format version %d, and this release reads up to %d", ErrNewer, e.Version, FormatVersion)
+	case err != nil:
+		return damaged(err)
+	case e.Format != format || e.Version < 1 || len(rest) > 0:
+		return damaged(fmt.Errorf("it is not a %s file", format))
+	case e.Checksum != crc32.Checksum(e.Body, castagnoli):
+		return damaged(errors.New("its checksum does not match"))
+	}
+	_, err = body.UnmarshalMsg(e.Body)
+	return damaged(err)
+}
+
+// damaged marks err, unless it is nil, as the reason for ErrDamaged.
+func damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", ErrDamaged, err)
+}
