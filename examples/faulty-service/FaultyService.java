@@ -12,7 +12,7 @@ public final class FaultyService {
 
   private final Shop shop = new Shop(Integer.getInteger("workers", 8));
   private final Load load =
-      new Load(shop, number("load.rate", 40), number("load.period", 30), Long.getLong("load.seed", 1));
+      new Load(shop, number("load.rate", 100), number("load.period", 30), Long.getLong("load.seed", 1));
   private final Faults faults = new Faults(shop, load);
   private final Readings readings = new Readings(shop);
 

@@ -39,7 +39,7 @@ func TestAgreesWithMXBeans(t *testing.T) {
 						t.Skip("this JDK has no ZGC")
 					}
 					name := workloadName()
-					service := program.Start(t, name, flag, "-Xms32m", "-Xmx96m", "-XX:MaxMetaspaceSize=64m", "-Dload.rate=100")
+					service := program.Start(t, name, flag, "-Xms32m", "-Xmx96m", "-XX:MaxMetaspaceSize=64m")
 					compareWithMXBeans(t, service, watch(t, name))
 				})
 			}
