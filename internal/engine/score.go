@@ -89,6 +89,9 @@ func (g *group) weigh(evidence *verdict.Evidence, ent *entity, score *detectors.
 	m := g.model.Detectors
 	evidence.Scored, evidence.Score, evidence.LoadKnown = true, score.Combined, m.Load != nil
 	evidence.PlainInputs = g.id.Kind == sample.Custom || m.Published != nil
+	if m.Load != nil {
+		evidence.Overload = ent.history.value(0, g.columns[m.Load.Input]) / m.Load.Peak
+	}
 	for j, in := range m.Inputs {
 		signal, ok := g.schema.Signal(g.columns[j])
 		if !ok {

@@ -1,25 +1,45 @@
 package signals
 
-import "github.com/foreshock/foreshock/internal/sample"
+import (
+	"math"
 
-// Limits is how far each accumulating signal can go, NaN where unknown.
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// Limits is how far an entity's stocks can go, NaN where unknown.
 type Limits struct {
-	Heap, Metaspace, Direct, OpenFiles, Memory float32
-	// Native is what the memory limit leaves beside the pools as they are now.
-	Native float32
-	// Pools is the most that a JVM's heap and non-heap pools can come to.
+	stocks [Memory + 1 - LiveSet]float32
+	Heap   float32
+	// Pools is the most that a JVM's heap and its present non-heap pools come to.
 	Pools float32
 }
 
+// Of returns the limit of an accumulating signal.
+func (l *Limits) Of(s Signal) float32 { return l.stocks[s-LiveSet] }
+
 func limitsOf(v *sample.Values) Limits {
-	return Limits{
-		Heap:      float32(v.First(sample.HeapLimit, sample.OldLimit)),
-		Metaspace: float32(v[sample.MetaspaceLimit]),
-		// Unless it is set, a JVM allows as much direct memory as heap.
-		Direct:    float32(v.First(sample.DirectLimit, sample.HeapLimit)),
-		OpenFiles: float32(v[sample.OpenFilesLimit]),
-		Memory:    float32(v[sample.MemoryLimit]),
-		Native:    float32(v[sample.MemoryLimit] - v.First(sample.HeapCommitted, sample.HeapLimit) - v[sample.NonHeapUsed]),
-		Pools:     float32(v[sample.HeapLimit] + v[sample.NonHeapUsed]),
+	l := Limits{
+		Heap:  float32(v.First(sample.HeapLimit, sample.OldLimit)),
+		Pools: float32(v[sample.HeapLimit] + v[sample.NonHeapUsed]),
 	}
+	limits := [Count]float64{
+		LiveSet:   v.First(sample.OldLimit, sample.HeapLimit),
+		Threads:   math.NaN(),
+		Waiting:   math.NaN(),
+		Metaspace: v[sample.MetaspaceLimit],
+		// Unless it is set, a JVM allows as much direct memory as heap.
+		Direct:    v.First(sample.DirectLimit, sample.HeapLimit),
+		OpenFiles: v[sample.OpenFilesLimit],
+		Native:    v[sample.MemoryLimit] - pools(v),
+		Memory:    v[sample.MemoryLimit],
+	}
+	for i := range l.stocks {
+		l.stocks[i] = float32(limits[LiveSet+Signal(i)])
+	}
+	return l
+}
+
+// pools is the memory that a JVM has taken for its heap and non-heap pools.
+func pools(v *sample.Values) float64 {
+	return v.First(sample.HeapCommitted, sample.HeapLimit) + v[sample.NonHeapUsed]
 }

@@ -98,7 +98,7 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	}
 	if v.Has(sample.MemoryLimit) {
 		// Heap that is committed but untouched is not resident, hence the floor.
-		r[Native] = max(0, r[Memory]-v.First(sample.HeapCommitted, sample.HeapLimit)-v[sample.NonHeapUsed])
+		r[Native] = max(0, r[Memory]-pools(v))
 	}
 	if t.WarmingUp() {
 		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()

@@ -30,54 +30,54 @@ const (
 type resource struct {
 	name   string
 	signal signals.Signal
-	limit  float32
 	cause  Cause
+}
+
+var jvmResources = []resource{
+	{"heap", signals.LiveSet, HeapLeak},
+	{"metaspace", signals.Metaspace, ClassLeak},
+	{"direct_memory", signals.Direct, NativeLeak},
+	{"file_descriptors", signals.OpenFiles, FileLeak},
 }
 
 // forecast appends to dst a forecast for each resource that is climbing.
 func forecast(dst []Forecast, e *Evidence) []Forecast {
-	limits, now := &e.Tracker.Limits, &e.Tracker.Now
 	if e.Kind != sample.JVM {
-		dst, _ = resource{"container_memory", signals.Memory, limits.Memory, MemoryLeak}.forecast(dst, e)
-		return dst
+		return resource{"container_memory", signals.Memory, MemoryLeak}.forecast(dst, e)
 	}
-	for _, r := range [...]resource{
-		{"heap", signals.LiveSet, limits.Heap, HeapLeak},
-		{"metaspace", signals.Metaspace, limits.Metaspace, ClassLeak},
-		{"direct_memory", signals.Direct, limits.Direct, NativeLeak},
-		{"file_descriptors", signals.OpenFiles, limits.OpenFiles, FileLeak},
-	} {
-		dst, _ = r.forecast(dst, e)
+	for _, r := range jvmResources {
+		dst = r.forecast(dst, e)
 	}
-	dst, leaking := resource{"container_memory", signals.Native, limits.Native, NativeLeak}.forecast(dst, e)
+	before := len(dst)
+	dst = resource{"container_memory", signals.Native, NativeLeak}.forecast(dst, e)
 	// A heap that is still growing into its size is harmless if that size fits.
-	if !leaking && limits.Pools+now[signals.Native] > limits.Memory {
-		dst, _ = resource{"container_memory", signals.Memory, limits.Memory, MemoryLimit}.forecast(dst, e)
+	if t := e.Tracker; len(dst) == before && t.Limits.Pools+t.Now[signals.Native] > t.Limits.Of(signals.Memory) {
+		dst = resource{"container_memory", signals.Memory, MemoryLimit}.forecast(dst, e)
 	}
 	return dst
 }
 
-func (r resource) forecast(dst []Forecast, e *Evidence) ([]Forecast, bool) {
+func (r resource) forecast(dst []Forecast, e *Evidence) []Forecast {
 	t := e.Tracker
-	if !(r.limit > 0 && t.Now[r.signal] > notable*r.limit) {
-		return dst, false
+	limit := t.Limits.Of(r.signal)
+	if !(limit > 0 && t.Now[r.signal] > notable*limit) {
+		return dst
 	}
-	climb, ok := t.Climb(r.signal, notable*r.limit)
+	climb, ok := t.Climb(r.signal, notable*limit)
 	if !ok {
-		return dst, false
+		return dst
 	}
-	seconds := max(0, (r.limit-climb.To.Value)/climb.Slope-(t.Elapsed()-climb.To.At))
-	if seconds > farthestReach*climb.Span() {
-		return dst, false
+	until := func(level float32) float32 {
+		return max(0, (level-climb.To.Value)/climb.Slope-(t.Elapsed()-climb.To.At))
 	}
-	room := r.limit
-	if r.signal == signals.LiveSet {
-		room = t.Now[signals.OldLimit] // the collector struggles once that is full
+	if until(limit) > farthestReach*climb.Span() {
+		return dst
 	}
 	// A level that the workload reaches in health, at its daily peak say, is no threat.
 	unfamiliar := climb.To.Value > e.Findings[r.signal].Peak
-	return append(dst, Forecast{
-		Resource: r.name, Seconds: float64(seconds), cause: r.cause, span: climb.Span(),
-		near: climb.To.Value > tight*room && unfamiliar && seconds < min(reach*climb.Span(), day),
-	}), true
+	near := climb.To.Value > tight*limit && unfamiliar && until(limit) < min(reach*climb.Span(), day)
+	if r.signal == signals.LiveSet {
+		limit = t.Limits.Heap // the collector struggles once the old generation is full, but the JVM lives on
+	}
+	return append(dst, Forecast{Resource: r.name, Seconds: float64(until(limit)), cause: r.cause, span: climb.Span(), near: near})
 }

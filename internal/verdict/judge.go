@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/internal/trend"
 )
 
 // The scores at which things change. A warning ends lower than it begins, so
@@ -26,6 +27,7 @@ type Judge struct {
 	// never normal in this process is how a new release behaves, not a fault.
 	normal    [signals.Count]int
 	mature    bool // it has been normal well past its youth
+	drift drift
 	forecasts []Forecast
 }
 
@@ -61,7 +63,7 @@ func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
 	}
 
 	v.Warning = j.warning
-	v.Healthy = j.warning == None && cause == None && (e.Score <= anomalous || j.adopts(s, e))
+	v.Healthy = !j.drift.worsening(s, e) && j.warning == None && cause == None && (e.Score <= anomalous || j.adopts(s, e))
 	v.Novel = v.Healthy && e.Score > suspect
 	return v
 }
@@ -139,7 +141,7 @@ func (j *Judge) learnedAlarm(s *Settings, e *Evidence) (cause Cause, lasted floa
 			continue
 		}
 		if signal.Accumulates() {
-			if climb, ok := e.Tracker.Climb(signal, f.Slack); ok && leakable(e, signal) {
+			if climb, ok := e.Tracker.Climb(signal, f.Slack); ok && threatens(e, signal, climb) {
 				matters, lasted = true, max(lasted, climb.Span())
 			}
 			matters = matters || nearlyFull(e, signal)
@@ -171,15 +173,20 @@ func (j *Judge) activityMatters(s *Settings, e *Evidence, signal signals.Signal)
 	return wasNormal || (t.Age() > s.Settle && t.Now[signals.CPU] > saturated*t.Now[signals.CPUCapacity])
 }
 
-// leakable reports whether a climb of the signal can end in a failure.
-func leakable(e *Evidence, signal signals.Signal) bool {
-	// A container's memory rightly grows into whatever room it has, so it is
-	// left to the forecast.
-	return signal != signals.Memory || e.Tracker.Now[signal] > e.Tracker.Limits.Memory/2
+// threatens reports whether a stock's climb can end in a failure soon enough to warn of.
+func threatens(e *Evidence, signal signals.Signal, climb trend.Climb) bool {
+	now, limit := climb.To.Value, e.Tracker.Limits.Of(signal)
+	if signal == signals.Memory && !(now > limit/2) {
+		return false // a container rightly grows into the room that it has
+	}
+	if !(limit > 0) {
+		limit = 2 * now
+	}
+	return !explainedByLoad(e, signal) && (limit-now)/climb.Slope < day
 }
 
 // nearlyFull reports whether one reading is evidence enough. Collections of
 // the old generation can be too rare to wait for a trend.
 func nearlyFull(e *Evidence, signal signals.Signal) bool {
-	return signal == signals.LiveSet && e.Tracker.Now[signal] > tight*e.Tracker.Now[signals.OldLimit]
+	return signal == signals.LiveSet && e.Tracker.Now[signal] > tight*e.Tracker.Limits.Of(signal)
 }

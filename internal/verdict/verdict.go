@@ -57,6 +57,8 @@ type Evidence struct {
 	// known of them, so any lasting anomaly counts.
 	Plain       float32
 	PlainInputs bool // the model has no other kind
+	// Overload is the load over the highest that the model has seen.
+	Overload float32
 	LoadKnown   bool // CPU was scored against load
 }
 
