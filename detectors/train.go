@@ -15,7 +15,7 @@ import (
 // Data is healthy rows to learn from.
 type Data struct {
 	Inputs []Input
-	Load   string // the name of the input that measures load, if any
+	Load   string        // the name of the input that measures load, if any
 	Rows   kernel.Matrix // a column per input, NaN where absent
 	Times  []float64     // per row, in seconds since 1970
 	// Runs are the lengths of the stretches in which each row follows the one

@@ -117,4 +117,3 @@ func (g *group) explain(dst []Feature, ent *entity, score *detectors.Score) []Fe
 	slices.SortStableFunc(dst, func(a, b Feature) int { return cmp.Compare(b.Score, a.Score) })
 	return dst[:min(len(dst), few)]
 }
-

@@ -38,7 +38,10 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 	const largeFall = 0.25
 	unannounced := !v.Has(sample.MarkingRate) && !v.Has(sample.OldAfterGC) && v.Has(sample.OldUsed) && old < (1-largeFall)*l.old
 	marked := v[sample.MarkingRate] > 0
-	l.old, l.bytes = old, min(l.bytes, old)
+	if old < l.old {
+		l.bytes = min(l.bytes, old)
+	}
+	l.old = old
 
 	if v[sample.FullGCRate] > 0 {
 		// Once a separate old generation is full, what is live spills into the young one.

@@ -17,17 +17,17 @@ const (
 
 // Judge follows one process. Its zero value is ready.
 type Judge struct {
-	warning    Cause
-	since      time.Time // of the warning
-	lastAlarm  time.Time
-	alarms     int // consecutive samples
-	calm       int // consecutive samples
-	lastUsual  time.Time // when the score was last low, or first known
+	warning   Cause
+	since     time.Time // of the warning
+	lastAlarm time.Time
+	alarms    int       // consecutive samples
+	calm      int       // consecutive samples
+	lastUsual time.Time // when the score was last low, or first known
 	// normal counts the samples in which a signal was as expected. What was
 	// never normal in this process is how a new release behaves, not a fault.
 	normal    [signals.Count]int
 	mature    bool // it has been normal well past its youth
-	drift drift
+	drift     drift
 	forecasts []Forecast
 }
 

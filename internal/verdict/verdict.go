@@ -58,8 +58,8 @@ type Evidence struct {
 	Plain       float32
 	PlainInputs bool // the model has no other kind
 	// Overload is the load over the highest that the model has seen.
-	Overload float32
-	LoadKnown   bool // CPU was scored against load
+	Overload  float32
+	LoadKnown bool // CPU was scored against load
 }
 
 // Finding is the model's view of one signal. It is zero where there is none.

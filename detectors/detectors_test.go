@@ -1,0 +1,205 @@
+package detectors_test
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/detectors/kmeans"
+	"github.com/foreshock/foreshock/detectors/lstm"
+	"github.com/foreshock/foreshock/detectors/rbm"
+	"github.com/foreshock/foreshock/internal/kernel"
+)
+
+const (
+	load = iota
+	cpu
+	threads
+	queue
+	mirror // always equal to queue
+)
+
+// healthy returns rows in which CPU follows a wandering load.
+func healthy(seed uint64, rows int) *detectors.Data {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	data := &detectors.Data{
+		Inputs: []detectors.Input{
+			{Name: "load"},
+			{Name: "cpu", Harm: detectors.Rise, Slack: 0.05, FollowsLoad: true},
+			{Name: "threads", Harm: detectors.Rise, Slack: 5},
+			{Name: "queue", Harm: detectors.Change},
+			{Name: "mirror", Harm: detectors.Change},
+		},
+		Load: "load", Rows: kernel.NewMatrix(rows, 5), Runs: []int{rows},
+	}
+	for i := range rows {
+		l, q := 100+50*math.Sin(float64(i)/20), 50+20*math.Sin(float64(i)/7)+rng.NormFloat64()
+		copy(data.Rows.Row(i), []float32{float32(l), float32(0.1 + 0.004*l + 0.01*rng.NormFloat64()), 40, float32(q), float32(q)})
+		data.Times = append(data.Times, float64(i))
+	}
+	return data
+}
+
+var defaultModel = sync.OnceValues(func() (*detectors.Model, error) {
+	return detectors.Train(context.Background(), healthy(1, 1000), detectors.DefaultSettings(), 1)
+})
+
+// replay scores the rows of one entity in turn.
+func replay(m *detectors.Model, data *detectors.Data) (scores []detectors.Score) {
+	var echo detectors.Echo
+	for i := m.History(); i < data.Rows.Rows; i++ {
+		subject := detectors.Subject{Time: data.Times[i], Echo: &echo}
+		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.History(), i+1), []detectors.Subject{subject})[0])
+	}
+	return scores
+}
+
+func highest(scores []detectors.Score) (combined float32) {
+	for _, s := range scores {
+		combined = max(combined, s.Combined)
+	}
+	return combined
+}
+
+// changed returns unseen healthy rows with change applied to the last 100.
+func changed(change func(row []float32)) *detectors.Data {
+	data := healthy(2, 300)
+	for i := 200; i < 300; i++ {
+		change(data.Rows.Row(i))
+	}
+	return data
+}
+
+func TestWhatDoesNoHarmScoresBelowOne(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	for name, change := range map[string]func([]float32){
+		"nothing":        func([]float32) {},
+		"less CPU":       func(row []float32) { row[cpu] = 0 },
+		"a few threads":  func(row []float32) { row[threads] += 2 },
+		"an unseen load": func(row []float32) { row[load], row[cpu] = 1000, 4.1 },
+		"absent values":  func(row []float32) { row[load], row[threads] = float32(math.NaN()), float32(math.NaN()) },
+	} {
+		assert.Less(t, highest(replay(m, changed(change))), float32(1), name)
+	}
+}
+
+func TestEveryDetectorFindsAFaultAndItsInput(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	for column, gain := range map[int]float32{cpu: 0.3, threads: 30, queue: -80} {
+		data := changed(func(row []float32) { row[column] += gain })
+		scores := replay(m, data)
+		last := scores[len(scores)-1]
+		assert.Greater(t, slices.Min(last.Detectors[:]), float32(1), "column %d", column)
+		assert.Equal(t, column, slices.Index(last.Inputs, slices.Max(last.Inputs)))
+		assert.InEpsilon(t, data.Rows.Row(299)[column]-gain, last.Expected[column], 0.3, "column %d", column)
+	}
+}
+
+// Each value is within its healthy range, so no threshold on one input could tell.
+func TestEveryDetectorFindsABrokenRelation(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	scores := replay(m, changed(func(row []float32) { row[queue], row[mirror] = 68, 32 }))
+	assert.Greater(t, slices.Min(scores[len(scores)-1].Detectors[:]), float32(1))
+}
+
+func TestAbsurdInputScoresHighButFiniteAndIsSoonForgotten(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	data := healthy(2, 100)
+	data.Rows.Row(70)[queue] = math.MaxFloat32
+	scores := replay(m, data)
+	assert.Greater(t, highest(scores), float32(1000))
+	assert.True(t, kernel.Finite([]float32{highest(scores)}))
+	assert.Less(t, scores[len(scores)-1].Combined, float32(1))
+}
+
+func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	window, data := m.History()+1, healthy(3, 13*(m.History()+1))
+	subjects := make([]detectors.Subject, 13)
+	for i := range subjects {
+		subjects[i].Echo = new(detectors.Echo)
+	}
+	for i, together := range m.Score(new(detectors.Scratch), data.Rows, subjects) {
+		alone := m.Score(new(detectors.Scratch), data.Rows.Slice(i*window, (i+1)*window), []detectors.Subject{{Echo: new(detectors.Echo)}})
+		assert.Equal(t, alone[0], together)
+	}
+}
+
+func TestTooFewRowsAreRefused(t *testing.T) {
+	data := healthy(1, 12)
+	data.Runs = []int{4, 4, 4}
+	_, err := detectors.Train(t.Context(), data, detectors.DefaultSettings(), 1)
+	assert.ErrorIs(t, err, detectors.ErrTooLittleData)
+}
+
+// The papers' rules are worked out here from the bare networks.
+func TestThePublishedFormFollowsThePapers(t *testing.T) {
+	data := healthy(1, 400)
+	data.Load = ""
+	m, err := detectors.Train(t.Context(), data, detectors.PublishedSettings(), 1)
+	require.NoError(t, err)
+	assert.Equal(t, lstm.Shape{Steps: 4, Layers: 2, Cells: 8}, m.LSTM.Shape)
+	assert.Equal(t, []int{cpu, threads}, m.LSTM.Heads)
+	assert.Equal(t, m.RBM.Visible, m.RBM.Hidden)
+
+	unit := kernel.NewMatrix(400, 5)
+	for at, x := range data.Rows.Data {
+		if s := m.Scales[at%5]; s.High > s.Low {
+			unit.Data[at] = (x - s.Low) / (s.High - s.Low)
+		}
+	}
+	var targets []int
+	for row := m.History(); row < 400; row++ {
+		targets = append(targets, row)
+	}
+	n := float64(len(targets))
+
+	predicted := m.LSTM.Predict(new(lstm.Scratch), unit, targets)
+	misses := [2][]float64{}
+	for i, row := range targets {
+		for head, column := range m.LSTM.Heads {
+			misses[head] = append(misses[head], math.Abs(float64(predicted.Row(i)[head]-unit.Row(row)[column])))
+		}
+	}
+
+	energies := make([]float32, len(targets))
+	m.RBM.FreeEnergy(new(rbm.Scratch), energies, unit.Slice(m.History(), 400))
+	var mean, variance, covariance float64
+	for _, g := range energies {
+		mean += float64(g) / n
+	}
+	for i, g := range energies {
+		variance += math.Pow(float64(g)-mean, 2) / n
+		covariance += (float64(i) - (n-1)/2) * (float64(g) - mean) / n
+	}
+	slope := covariance / ((n*n - 1) / 12)
+
+	var motion kernel.Matrix
+	kmeans.Motion{Difference: 1, Smooth: 3, Lags: 5}.Describe(&motion, unit, targets, []int{cpu})
+	var distances []float64
+	for _, match := range m.KMeans.Nearest(new(kmeans.Scratch), motion) {
+		distances = append(distances, math.Sqrt(float64(match.SquaredDistance)))
+	}
+	nearest, farthest := slices.Min(distances), slices.Max(distances)
+
+	for i, got := range replay(m, data) {
+		trend := mean + slope*(float64(i)-(n-1)/2)
+		require.InDeltaSlice(t, []float64{
+			max(misses[0][i]/slices.Max(misses[0]), misses[1][i]/slices.Max(misses[1])),
+			math.Abs(float64(energies[i])-trend) / (3 * math.Sqrt(variance)),
+			(distances[i] - nearest) / (farthest - nearest),
+		}, got.Detectors[:], 1e-3, "row %d", i)
+	}
+}

@@ -1,0 +1,201 @@
+package modelstore_test
+
+import (
+	"hash/crc32"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/kernel"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+var key = modelstore.Key{Kind: "jvm", Namespace: "shop", Workload: "checkout", Role: "app"}
+
+func waves() *detectors.Data {
+	data := &detectors.Data{
+		Inputs: []detectors.Input{{Name: "requests"}, {Name: "cpu", Harm: detectors.Rise, Slack: 0.1, FollowsLoad: true}},
+		Load:   "requests", Rows: kernel.Matrix{Rows: 64, Cols: 2}, Runs: []int{64},
+	}
+	for i := range 64 {
+		data.Rows.Data = append(data.Rows.Data, float32(2+math.Sin(float64(i))), float32(1+math.Sin(float64(i)+0.3)/2))
+		data.Times = append(data.Times, float64(i))
+	}
+	return data
+}
+
+func train(t testing.TB, settings detectors.Settings) *modelstore.Model {
+	d, err := detectors.Train(t.Context(), waves(), settings, 1)
+	require.NoError(t, err)
+	return &modelstore.Model{Key: key, Detectors: d, Step: time.Second, From: time.Unix(1e9, 0).UTC(), To: time.Unix(2e9, 0).UTC(), Samples: 64}
+}
+
+func encoded(t testing.TB, m *modelstore.Model) []byte {
+	content, err := modelstore.EncodeModel(m)
+	require.NoError(t, err)
+	return content
+}
+
+func onlyFile(t *testing.T, directory string) string {
+	entries, err := os.ReadDir(directory)
+	require.NoError(t, err)
+	require.Len(t, entries, 1)
+	return filepath.Join(directory, entries[0].Name())
+}
+
+func TestAModelComesBackWholeFromAPrivateFile(t *testing.T) {
+	for _, settings := range []detectors.Settings{detectors.DefaultSettings(), detectors.PublishedSettings()} {
+		directory := filepath.Join(t.TempDir(), "made", "on", "demand")
+		store, m := modelstore.New(modelstore.Directory(directory)), train(t, settings)
+		missing, err := store.LoadModel(t.Context(), key)
+		require.NoError(t, err)
+		assert.Nil(t, missing)
+
+		require.NoError(t, store.SaveModel(t.Context(), m))
+		loaded, err := store.LoadModel(t.Context(), key)
+		require.NoError(t, err)
+		assert.Equal(t, m, loaded)
+
+		info, err := os.Stat(onlyFile(t, directory))
+		require.NoError(t, err)
+		assert.EqualValues(t, 0o600, info.Mode().Perm())
+	}
+}
+
+func TestMemoryComesBackWholeAndIsValidated(t *testing.T) {
+	store := modelstore.New(modelstore.Directory(t.TempDir()))
+	m := &modelstore.Memory{Key: key, Names: []string{"a", "b"}, Episodes: []modelstore.Episode{
+		{Entity: "pod", First: 1, Last: 2, Columns: []uint16{1}, Values: []float32{3, 4}},
+	}}
+	require.NoError(t, store.SaveMemory(t.Context(), m))
+	loaded, err := store.LoadMemory(t.Context(), key)
+	require.NoError(t, err)
+	assert.Equal(t, m, loaded)
+
+	m.Episodes[0].Columns[0] = 2
+	require.NoError(t, store.SaveMemory(t.Context(), m))
+	_, err = store.LoadMemory(t.Context(), key)
+	assert.ErrorIs(t, err, modelstore.ErrDamaged)
+}
+
+func TestAnyFlippedBitOrCutIsNoticed(t *testing.T) {
+	content := encoded(t, train(t, detectors.DefaultSettings()))
+	for i := range content {
+		flipped := slices.Clone(content)
+		flipped[i] ^= 1 << (i % 8)
+		_, err := modelstore.DecodeModel(flipped)
+		require.Error(t, err, "byte %d flipped", i)
+		_, err = modelstore.DecodeModel(content[:i])
+		require.ErrorIs(t, err, modelstore.ErrDamaged, "cut to %d bytes", i)
+	}
+}
+
+func TestAValidChecksumDoesNotExcuseAnInvalidModel(t *testing.T) {
+	for want, damage := range map[string]func(*detectors.Model){
+		"lstm: ":        func(d *detectors.Model) { d.LSTM.Shape.Cells++ },
+		"every input":   func(d *detectors.Model) { d.LSTM.Heads[0] = 1 },
+		"rbm: ":         func(d *detectors.Model) { d.RBM.Weights[0] = float32(math.Inf(1)) },
+		"kmeans: ":      func(d *detectors.Model) { d.KMeans.K = 0 },
+		"tolerances":    func(d *detectors.Model) { d.Tolerances[1][0] = 0 },
+		"valid scale":   func(d *detectors.Model) { d.Scales[0].Spread = 0 },
+		"costs of load": func(d *detectors.Model) { d.Load.Input = 2 },
+		"history":       func(d *detectors.Model) { d.LSTM.Shape.Steps = 100 },
+	} {
+		m := train(t, detectors.DefaultSettings())
+		damage(m.Detectors)
+		_, err := modelstore.DecodeModel(encoded(t, m))
+		assert.ErrorIs(t, err, modelstore.ErrDamaged)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+// envelope writes the outer format by hand, as docs/model-format.md gives it.
+func envelope(version int, body []byte) []byte {
+	b := msgp.AppendMapHeader(nil, 4)
+	b = msgp.AppendString(msgp.AppendString(b, "format"), "foreshock.model")
+	b = msgp.AppendInt(msgp.AppendString(b, "version"), version)
+	b = msgp.AppendUint32(msgp.AppendString(b, "crc32c"), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
+	return msgp.AppendBytes(msgp.AppendString(b, "body"), body)
+}
+
+func TestARefusedFileIsNamedAndNeverOverwritten(t *testing.T) {
+	m := train(t, detectors.DefaultSettings())
+	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope(2, []byte("the future"))} {
+		directory := t.TempDir()
+		store := modelstore.New(modelstore.Directory(directory))
+		require.NoError(t, store.SaveModel(t.Context(), m))
+		path := onlyFile(t, directory)
+		require.NoError(t, os.WriteFile(path, content, 0o600))
+
+		_, err := store.LoadModel(t.Context(), key)
+		assert.ErrorIs(t, err, want)
+		assert.ErrorContains(t, err, filepath.Base(path))
+		assert.ErrorIs(t, store.SaveModel(t.Context(), m), want)
+		after, _ := os.ReadFile(path)
+		assert.Equal(t, content, after)
+	}
+}
+
+func TestNamesStayInsideTheDirectoryAndApart(t *testing.T) {
+	parent, m := t.TempDir(), train(t, detectors.DefaultSettings())
+	store := modelstore.New(modelstore.Directory(filepath.Join(parent, "models")))
+	keys := []modelstore.Key{
+		{Workload: "../../escape"},
+		{Workload: "a/b"},
+		{Workload: "a_b"},
+		{Workload: "A_b"},
+		{Namespace: "a", Workload: "b"},
+		{Workload: "a", Role: "b"},
+		{Workload: strings.Repeat("long", 500)},
+		{Workload: "nul\x00"},
+	}
+	for _, m.Key = range keys {
+		require.NoError(t, store.SaveModel(t.Context(), m))
+	}
+	files, err := os.ReadDir(onlyFile(t, parent))
+	require.NoError(t, err)
+	assert.Len(t, files, len(keys))
+}
+
+func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
+	store, m := modelstore.New(modelstore.Directory(t.TempDir())), train(t, detectors.DefaultSettings())
+	require.NoError(t, store.SaveModel(t.Context(), m))
+	var both sync.WaitGroup
+	for range 2 {
+		both.Go(func() {
+			for range 30 {
+				assert.NoError(t, store.SaveModel(t.Context(), m)) // which reads first
+			}
+		})
+	}
+	both.Wait()
+}
+
+// FuzzDecodeModel gets past the checksum, to the decoder and the validation behind it.
+func FuzzDecodeModel(f *testing.F) {
+	for _, settings := range []detectors.Settings{detectors.DefaultSettings(), detectors.PublishedSettings()} {
+		fields, _, err := msgp.ReadMapStrIntfBytes(encoded(f, train(f, settings)), nil)
+		require.NoError(f, err)
+		f.Add(fields["body"].([]byte))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		m, err := modelstore.DecodeModel(envelope(1, body))
+		if err != nil {
+			require.ErrorIs(t, err, modelstore.ErrDamaged)
+			return
+		}
+		d := m.Detectors
+		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}})
+		require.Len(t, scores, 1)
+	})
+}
