@@ -78,7 +78,7 @@ func seed(s *Scratch, points kernel.Matrix, k int, rng *rand.Rand) *Clusters {
 			return c
 		}
 		draw := total * rng.Float64()
-		for next = 0; next < len(gaps)-1; next++ {
+		for next = range gaps {
 			if draw -= float64(gaps[next]); draw < 0 {
 				break
 			}

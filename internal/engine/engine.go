@@ -96,19 +96,10 @@ func (e *Engine) judgePending(each func(*Result)) {
 		e.schedule(g)
 	}
 	for _, g := range e.touched {
-		g.workload.advise(e.settings.Replicas)
+		e.advise(g.workload)
 	}
 	clear(e.touched)
 	e.touched = e.touched[:0]
-}
-
-func (e *Engine) workload(id sample.Workload) *workload {
-	w := e.workloads[id]
-	if w == nil {
-		w = &workload{id: id}
-		e.workloads[id] = w
-	}
-	return w
 }
 
 func (e *Engine) group(id sample.Group) *group {

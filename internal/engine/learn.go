@@ -23,7 +23,7 @@ func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
 	if !v.Onset.IsZero() && !e.trusting {
 		g.unlearn(ent.result.Entity.Name, v.Onset)
 	}
-	if ent.history.length == 0 || !(v.Healthy || e.trusting) {
+	if ent.history.length == 0 || (!v.Healthy && !e.trusting) {
 		ent.unlearned = 0
 		return
 	}
@@ -69,11 +69,12 @@ func (g *group) dueForTraining(l *Learning) bool {
 	wait := l.MinSpan
 	if m := g.model; m != nil {
 		known := m.To.Sub(m.From)
-		if g.outdated || g.step > 2*m.Step || g.step < m.Step/2 {
+		switch {
+		case g.outdated || g.step > 2*m.Step || g.step < m.Step/2:
 			wait = min(max(known/20, l.MinSpan/2), l.RetrainEvery/6)
-		} else if g.memory.last > seconds(m.To) {
+		case g.memory.last > seconds(m.To):
 			wait = min(max(known, l.MinSpan), l.RetrainEvery)
-		} else {
+		default:
 			return false
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
-	"github.com/foreshock/foreshock/replicas"
 )
 
 const (
@@ -26,8 +25,8 @@ const (
 func (e *Engine) Report(now time.Time, entity func(*Result), workload func(WorkloadResult)) {
 	e.sweep(now)
 	for _, w := range e.workloads {
-		r := WorkloadResult{Workload: w.id, Progress: 1, Advice: w.advice}
-		heard, visible := time.Time{}, false
+		r := WorkloadResult{Workload: w.id, Progress: 1}
+		visible := false
 		for _, g := range w.groups {
 			shown := false
 			for _, ent := range g.entities {
@@ -40,17 +39,12 @@ func (e *Engine) Report(now time.Time, entity func(*Result), workload func(Workl
 				const training = 0.99 // only a model completes it
 				r.Progress = min(r.Progress, g.progress(&e.settings.Learning), training)
 			}
-			if visible = visible || shown; g.seen.After(heard) {
-				heard = g.seen
-			}
+			visible = visible || shown
 		}
-		if !visible {
-			if r.Advice.Recommended == 0 || now.Sub(heard) > staleFor {
-				continue
-			}
-			r.Advice.Reason = replicas.Stale
+		if advice, ok := w.adviceAt(now, visible); ok {
+			r.Advice = advice
+			workload(r)
 		}
-		workload(r)
 	}
 }
 

@@ -2,12 +2,8 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
-	"time"
 
-	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/sample"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
@@ -22,21 +18,24 @@ const (
 	Save  Work = "save"
 )
 
-// Task is slow work for one group. Run it, then hand it to Finish.
+// Task is slow work. Run it, then hand it to Finish.
 type Task struct {
 	Work  Work
-	Group sample.Group
+	Group sample.Group // whom it is for
 	// After Run: the model that was loaded or trained, if any, and what went
 	// wrong. A model that could not be saved comes with an error.
 	Model *modelstore.Model
 	Err   error
 
-	group  *group
-	memory *modelstore.Memory // loaded, or to be trained on and saved
-	run    func(context.Context, *Task) error
+	busy *bool // its owner's flag, which is set from queueing to Finish
+	// Only run may be slow, and only the other two, which are optional, may
+	// touch the engine.
+	prepare func()
+	run     func(context.Context) error
+	finish  func()
 }
 
-// Run does the work. It touches nothing of the engine, which may be in use meanwhile.
+// Run does the work. The engine may be in use meanwhile.
 func (t *Task) Run(ctx context.Context) {
 	defer func() {
 		// The host is someone's telemetry pipeline, which one odd workload must not end.
@@ -44,14 +43,14 @@ func (t *Task) Run(ctx context.Context) {
 			t.Model, t.Err = nil, fmt.Errorf("panic: %v", problem)
 		}
 	}()
-	t.Err = t.run(ctx, t)
+	t.Err = t.run(ctx)
 }
 
 // taskQueue puts loading first: it is quick, and entities wait on it.
 type taskQueue struct{ loads, others []*Task }
 
 func (q *taskQueue) push(t *Task) {
-	t.Group, t.group.busy = t.group.id, true
+	*t.busy = true
 	if t.Work == Load {
 		q.loads = append(q.loads, t)
 	} else {
@@ -76,106 +75,33 @@ func (e *Engine) Waiting() int { return len(e.queue.loads) + len(e.queue.others)
 // NextTask returns the most urgent task, or nil.
 func (e *Engine) NextTask() *Task {
 	t := e.queue.pop()
-	if t == nil || t.Work == Load {
-		return t
-	}
-	g := t.group
-	t.memory = &modelstore.Memory{
-		Key: g.key(), Published: e.settings.Preset == Published,
-		Names: g.schema.Names(), Episodes: slices.Clone(g.memory.episodes),
-	}
-	g.saved = fromSeconds(g.memory.last)
-	if t.Work == Train {
-		g.attempted, g.outdated = g.latest, false
+	if t != nil && t.prepare != nil {
+		t.prepare()
 	}
 	return t
 }
 
 // Finish puts the outcome of a task to use.
 func (e *Engine) Finish(t *Task) {
-	g, published := t.group, e.settings.Preset == Published
-	g.busy = false
-	if t.Model != nil && PresetOf(t.Model) == e.settings.Preset {
-		g.install(t.Model)
-		if t.Work == Load {
-			g.attempted = t.Model.To
-		}
-	}
-	if t.Work == Load && t.memory != nil && t.memory.Published == published {
-		g.recall(t.memory)
-	}
-	if t.Work == Train {
-		g.unusable = errors.Is(t.Err, detectors.ErrTooLittleData)
+	*t.busy = false
+	if t.finish != nil {
+		t.finish()
 	}
 }
 
-func (e *Engine) loadTask(g *group) *Task {
-	key, store, frozen := g.key(), e.store, e.settings.Learning.Frozen
-	return &Task{Work: Load, group: g, run: func(ctx context.Context, t *Task) error {
-		var modelErr, memoryErr error
-		t.Model, modelErr = store.LoadModel(ctx, key)
-		if !frozen {
-			t.memory, memoryErr = store.LoadMemory(ctx, key)
-		}
-		return errors.Join(modelErr, memoryErr)
-	}}
-}
-
-func (e *Engine) saveTask(g *group) *Task {
-	store := e.store
-	return &Task{Work: Save, group: g, run: func(ctx context.Context, t *Task) error {
-		return store.SaveMemory(ctx, t.memory)
-	}}
-}
-
-func (e *Engine) trainTask(g *group) *Task {
-	schema, store, settings := g.schema, e.store, e.settings.Preset.detectors()
-	return &Task{Work: Train, group: g, run: func(ctx context.Context, t *Task) error {
-		if len(t.memory.Episodes)*episodeRows < FewestSamples {
-			return fmt.Errorf("%w: %d, where at least %d are needed", detectors.ErrTooLittleData, len(t.memory.Episodes)*episodeRows, FewestSamples)
-		}
-		healthy, step := table(t.memory)
-		const seed = 1 // the same data always gives the same model
-		trained, err := detectors.Train(ctx, schema.Data(healthy), settings, seed)
-		if err != nil {
-			return err
-		}
-		t.Model = &modelstore.Model{
-			Key: t.memory.Key, Detectors: trained, Samples: healthy.Rows.Rows,
-			Step: max(time.Duration(step*float64(time.Second)).Round(time.Millisecond), time.Millisecond),
-			From: fromSeconds(slices.Min(healthy.Times)), To: fromSeconds(slices.Max(healthy.Times)),
-		}
-		if store == nil {
-			return nil
-		}
-		return errors.Join(store.SaveModel(ctx, t.Model), store.SaveMemory(ctx, t.memory))
-	}}
-}
-
-// recall adds stored episodes to memory, under the schema's own columns.
-func (g *group) recall(stored *modelstore.Memory) {
-	for _, e := range stored.Episodes {
-		fits := true
-		for j, column := range e.Columns {
-			place := g.schema.Column(stored.Names[column])
-			e.Columns[j], fits = uint16(place), fits && place >= 0
-		}
-		if fits {
-			g.memory.add(e)
-		}
-	}
-	g.lasting, g.saved = true, fromSeconds(g.memory.last)
-}
-
-// Checkpoint queues the saving of every memory that has grown since it was
-// last saved, as before a shutdown. Queued training is dropped for its sake.
+// Checkpoint replaces the queued tasks by the saving of all that has changed,
+// as before a shutdown. An owner whose load is dropped stays busy, so that
+// nothing overwrites what it has not read.
 func (e *Engine) Checkpoint() {
 	for _, t := range e.queue.others {
-		t.group.busy = false
+		*t.busy = false
 	}
 	e.queue = taskQueue{}
+	if e.store == nil {
+		return
+	}
 	for g := range e.groups() {
-		if e.store != nil && g.lasting && !g.busy && g.memory.last > seconds(g.saved) {
+		if g.lasting && !g.busy && g.memory.last > seconds(g.saved) {
 			e.queue.push(e.saveTask(g))
 		}
 	}

@@ -26,6 +26,15 @@ type workload struct {
 	advice  replicas.Advice
 }
 
+func (e *Engine) workload(id sample.Workload) *workload {
+	w := e.workloads[id]
+	if w == nil {
+		w = &workload{id: id}
+		e.workloads[id] = w
+	}
+	return w
+}
+
 // runsJVM reports whether id is a group of containers whose JVMs are watched too.
 func (w *workload) runsJVM(id sample.Group) bool {
 	return id.Kind == sample.Container && slices.ContainsFunc(w.groups, func(g *group) bool {
@@ -49,12 +58,23 @@ func (w *workload) notice(ent *entity) {
 }
 
 // advise renews the advice about once a step.
-func (w *workload) advise(settings replicas.Settings) {
+func (e *Engine) advise(w *workload) {
 	if !w.latest.After(w.advised.Add(w.step * 3 / 4)) {
 		return
 	}
 	w.advised = w.latest
-	w.advice = w.advisor.Advise(settings, w.observation())
+	w.advice = w.advisor.Advise(e.settings.Replicas, w.observation())
+}
+
+// adviceAt returns the advice to report at now. Once the workload has fallen
+// silent, a count is held for a while and nothing else is reported.
+func (w *workload) adviceAt(now time.Time, visible bool) (advice replicas.Advice, ok bool) {
+	if visible {
+		return w.advice, true
+	}
+	advice = w.advice
+	advice.Reason = replicas.Stale
+	return advice, advice.Recommended > 0 && slices.ContainsFunc(w.groups, func(g *group) bool { return now.Sub(g.seen) <= staleFor })
 }
 
 // observation counts each replica once: by its JVMs where they report CPU,

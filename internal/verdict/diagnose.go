@@ -18,7 +18,7 @@ var stockCauses = [signals.Count]Cause{
 func (j *Judge) diagnose(e *Evidence) Cause {
 	raised := func(s signals.Signal) bool { return e.Findings[s].Score > suspect }
 	switch {
-	case raised(signals.Blocked) && !(raised(signals.CPU) && j.busy()), raised(signals.Waiting):
+	case raised(signals.Blocked) && (!raised(signals.CPU) || !j.busy()), raised(signals.Waiting):
 		return Deadlock
 	case raised(signals.Threads) && !j.busy() && (raised(signals.LiveSet) || e.Findings[signals.CPU].Score < suspect):
 		return Deadlock
