@@ -144,6 +144,8 @@ func (r *recorder) teach(h *harness) map[string]float64 {
 	h.await("a model", func(series map[string]float64) bool {
 		if series["foreshock.learning.progress"] < 0.99 {
 			r.play(h, 30)
+		} else {
+			r.play(h, 1) // so that it is not taken for dead while the model is trained
 		}
 		return series["foreshock.learning.progress"] == 1
 	})

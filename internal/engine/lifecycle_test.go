@@ -159,6 +159,7 @@ func TestADeadPodLeavesTheReportAndAdviceGoesStale(t *testing.T) {
 	entities, workloads := w.report()
 	assert.Empty(t, entities)
 	assert.Equal(t, replicas.Advice{Recommended: 3, Current: 1, Reason: replicas.Stale}, workloads[0].Advice)
+	assert.Less(t, workloads[0].Progress, 0.5, "silence is no model")
 
 	w.run(10 * time.Minute)
 	_, workloads = w.report()

@@ -25,27 +25,36 @@ const (
 func (e *Engine) Report(now time.Time, entity func(*Result), workload func(WorkloadResult)) {
 	e.sweep(now)
 	for _, w := range e.workloads {
-		r := WorkloadResult{Workload: w.id, Progress: 1}
-		visible := false
+		var visible []*group
 		for _, g := range w.groups {
-			shown := false
 			for _, ent := range g.entities {
 				if ent.visible(now, e.settings.ExpireAfter, g.step) {
 					entity(&ent.result)
-					shown = true
+					if !slices.Contains(visible, g) {
+						visible = append(visible, g)
+					}
 				}
 			}
-			if shown && g.model == nil {
-				const training = 0.99 // only a model completes it
-				r.Progress = min(r.Progress, g.progress(&e.settings.Learning), training)
-			}
-			visible = visible || shown
 		}
-		if advice, ok := w.adviceAt(now, visible); ok {
-			r.Advice = advice
-			workload(r)
+		advice, ok := w.adviceAt(now, len(visible) > 0)
+		if len(visible) == 0 {
+			visible = w.groups
+		}
+		if ok {
+			workload(WorkloadResult{Workload: w.id, Progress: e.leastProgress(visible), Advice: advice})
 		}
 	}
+}
+
+func (e *Engine) leastProgress(groups []*group) float64 {
+	const training = 0.99 // only a model completes it
+	least := 1.0
+	for _, g := range groups {
+		if g.model == nil {
+			least = min(least, g.progress(&e.settings.Learning), training)
+		}
+	}
+	return least
 }
 
 // sweep forgets what has long been silent.
