@@ -56,7 +56,7 @@ func replay(m *detectors.Model, data *detectors.Data) (scores []detectors.Score)
 	var echo detectors.Echo
 	for i := m.History(); i < data.Rows.Rows; i++ {
 		subject := detectors.Subject{Time: data.Times[i], Echo: &echo}
-		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.History(), i+1), []detectors.Subject{subject})[0])
+		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.History(), i+1), []detectors.Subject{subject}, detectors.Everyone)[0])
 	}
 	return scores
 }
@@ -131,8 +131,8 @@ func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
 	for i := range subjects {
 		subjects[i].Echo = new(detectors.Echo)
 	}
-	for i, together := range m.Score(new(detectors.Scratch), data.Rows, subjects) {
-		alone := m.Score(new(detectors.Scratch), data.Rows.Slice(i*window, (i+1)*window), []detectors.Subject{{Echo: new(detectors.Echo)}})
+	for i, together := range m.Score(new(detectors.Scratch), data.Rows, subjects, detectors.Everyone) {
+		alone := m.Score(new(detectors.Scratch), data.Rows.Slice(i*window, (i+1)*window), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
 		assert.Equal(t, alone[0], together)
 	}
 }

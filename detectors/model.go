@@ -30,7 +30,10 @@ const (
 	Count
 )
 
-func (d Detector) String() string { return [Count]string{"lstm", "rbm", "kmeans"}[d] }
+// Names is what users call the detectors.
+var Names = [Count]string{"lstm", "rbm", "kmeans"}
+
+func (d Detector) String() string { return Names[d] }
 
 // Harm says which deviations of an input count. Models store these values.
 type Harm uint8

@@ -37,7 +37,7 @@ type Band struct {
 // narrowest stands in for a threshold of zero, which constant data gives.
 const narrowest = 1e-3
 
-func (m *Model) scorePublished(s *Scratch, subjects []Subject) {
+func (m *Model) scorePublished(s *Scratch, subjects []Subject, vote Vote) {
 	p := m.Published
 	predicted := m.LSTM.Predict(&s.lstm, s.shown, s.targets)
 	for i, row := range s.targets {
@@ -56,8 +56,11 @@ func (m *Model) scorePublished(s *Scratch, subjects []Subject) {
 	for i, distance := range m.motionDistances(s, s.targets) {
 		score := &s.scores[i]
 		score.Detectors[KMeans] = Change.deviation(distance, p.Nearest) / (p.Farthest - p.Nearest)
-		// Each paper's detector warns by itself.
-		score.Combined = slices.Max(score.Detectors[:])
+		for d, votes := range vote.Voters {
+			if score.Detectors[d] /= vote.Threshold; votes {
+				score.Combined = max(score.Combined, score.Detectors[d]) // each paper's detector warns by itself
+			}
+		}
 	}
 }
 

@@ -17,6 +17,30 @@ type Score struct {
 	Inputs, Expected []float32
 }
 
+// Vote says how the detectors' scores make the combined one.
+type Vote struct {
+	Voters [Count]bool
+	// Threshold is the score that counts as 1. It divides all scores.
+	Threshold float32
+}
+
+// Everyone is the vote of all three detectors, as they were calibrated.
+var Everyone = Vote{Voters: [Count]bool{true, true, true}, Threshold: 1}
+
+// share is the weight of a detector in a mean over the voters.
+func (v Vote) share(d Detector) float32 {
+	if !v.Voters[d] {
+		return 0
+	}
+	var voters float32
+	for _, votes := range v.Voters {
+		if votes {
+			voters++
+		}
+	}
+	return 1 / voters
+}
+
 // Subject is one entity in a batch.
 type Subject struct {
 	Time float64 // of the row to score, in seconds since 1970
@@ -59,7 +83,7 @@ type Scratch struct {
 // Score judges the newest row of each subject. For each subject in turn, rows
 // holds its last History()+1 rows, oldest first, with NaN for absent values.
 // The result lives in s.
-func (m *Model) Score(s *Scratch, rows kernel.Matrix, subjects []Subject) []Score {
+func (m *Model) Score(s *Scratch, rows kernel.Matrix, subjects []Subject, vote Vote) []Score {
 	s.set(m, rows)
 	s.details.Resize(2*len(subjects), len(m.Inputs))
 	clear(s.details.Data)
@@ -70,12 +94,12 @@ func (m *Model) Score(s *Scratch, rows kernel.Matrix, subjects []Subject) []Scor
 	}
 
 	if m.Published != nil {
-		m.scorePublished(s, subjects)
+		m.scorePublished(s, subjects, vote)
 		return s.scores
 	}
 	m.expect(s, s.targets)
 	for i, subject := range subjects {
-		m.scoreDeviations(s, i, subject.Echo)
+		m.scoreDeviations(s, i, subject.Echo, vote)
 		m.Load.restore(s.scores[i].Expected, rows.Row(s.targets[i]), m.Inputs)
 	}
 	return s.scores
@@ -107,7 +131,7 @@ func (h Harm) deviation(actual, expected float32) float32 {
 // scoreDeviations scores subject i. A detector's score is the Euclidean length
 // of its echoed deviations, each in units of its tolerance. The detectors then
 // count equally, so that one alone must be very sure to carry the vote.
-func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo) {
+func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo, vote Vote) {
 	width := len(m.Inputs)
 	if len(memory.squares) != int(Count)*width {
 		memory.squares = make([]float32, int(Count)*width)
@@ -115,16 +139,17 @@ func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo) {
 	score, actual := &s.scores[i], s.actual.Row(s.targets[i])
 	for d := range Count {
 		expected, squares := s.expected[d].Row(i), memory.squares[int(d)*width:]
+		share := vote.share(d)
 		var total float32
 		for j, in := range m.Inputs {
-			square := echo(squares[j], in.Harm.deviation(actual[j], expected[j])/m.Tolerances[d][j])
+			square := echo(squares[j], in.Harm.deviation(actual[j], expected[j])/(m.Tolerances[d][j]*vote.Threshold))
 			squares[j] = clamp(square, 0, loudestEcho)
 			total += square
-			score.Inputs[j] += root(square) / float32(Count)
-			score.Expected[j] += expected[j] / float32(Count)
+			score.Inputs[j] += share * root(square)
+			score.Expected[j] += share * expected[j]
 		}
 		score.Detectors[d] = root(total)
-		score.Combined += root(total) / float32(Count)
+		score.Combined += share * root(total)
 	}
 	for j, scale := range m.Scales {
 		score.Expected[j] = clamp(scale.Centre+scale.Spread*score.Expected[j], scale.Low, scale.High)

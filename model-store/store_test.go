@@ -195,7 +195,7 @@ func FuzzDecodeModel(f *testing.F) {
 			return
 		}
 		d := m.Detectors
-		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}})
+		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
 		require.Len(t, scores, 1)
 	})
 }

@@ -20,11 +20,13 @@ import (
 // Engine holds every workload's state. It is not safe for concurrent use.
 type Engine struct {
 	settings Settings
+	vote     detectors.Vote
 	judging  verdict.Settings
 	store    *modelstore.Store // nil keeps models in memory only
 	trusting bool
 
 	workloads map[sample.Workload]*workload
+	nodes     map[string]*node
 	queue     taskQueue
 	swept     time.Time
 
@@ -41,12 +43,14 @@ type Engine struct {
 func New(settings Settings, store *modelstore.Store) *Engine {
 	return &Engine{
 		settings: settings,
+		vote:     settings.vote(),
 		judging: verdict.Settings{
 			Settle: settings.Learning.MinSpan, AdoptAfter: settings.Learning.AdoptAfter,
 			Forecasts: settings.Forecasts && settings.Preset == Default,
 		},
 		store:     store,
 		workloads: map[sample.Workload]*workload{},
+		nodes:     map[string]*node{},
 	}
 }
 

@@ -21,9 +21,11 @@ type entity struct {
 	pending  bool      // that sample has yet to be judged
 	restarts verdict.Restarts
 
-	// From the latest sample, NaN where absent.
-	cpu, cpuRequest, cpuLimit, restartCount float64
-	deadlocked                              bool
+	node *node // nil for other kinds
+
+	// From the latest sample.
+	values sample.Values
+	extra  []sample.Extra
 }
 
 // process is the part of an entity that a restart wipes out.
@@ -42,7 +44,7 @@ func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time
 	v := &s.Values
 	restarted := !ent.started.IsZero() && s.Started.After(ent.started)
 	// The count and the start time tell of the same restart, seldom in the same sample.
-	if v[sample.Restarts] > ent.restartCount || (restarted && !v.Has(sample.Restarts)) {
+	if v[sample.Restarts] > ent.values[sample.Restarts] || (restarted && !v.Has(sample.Restarts)) {
 		ent.restarts.Add(s.Time)
 	}
 	if restarted || ent.tracker == nil {
@@ -50,8 +52,7 @@ func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time
 	}
 	ent.started, ent.replica, ent.problem = s.Started, s.Replica, s.Problem
 	ent.result.Time, ent.result.Node = s.Time, s.Node
-	ent.cpu, ent.cpuRequest, ent.cpuLimit = v[sample.CPU], v[sample.CPURequest], v[sample.CPULimit]
-	ent.restartCount, ent.deadlocked = v[sample.Restarts], v[sample.ThreadsDeadlocked] > 0
+	ent.values, ent.extra = s.Values, append(ent.extra[:0], s.Extra...)
 
 	follows := ent.tracker.Observe(s)
 	ready := ent.tracker.Ready() && s.Problem == ""

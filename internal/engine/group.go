@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
@@ -49,7 +48,7 @@ func newGroup(id sample.Group, w *workload, preset Preset) *group {
 func (g *group) entity(id sample.Entity) *entity {
 	ent := g.byName[id.Name]
 	if ent == nil {
-		ent = &entity{result: Result{Entity: id}, restartCount: math.NaN()}
+		ent = &entity{result: Result{Entity: id}, values: sample.NoValues()}
 		g.byName[id.Name], g.entities = ent, append(g.entities, ent)
 	}
 	return ent

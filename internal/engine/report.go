@@ -69,6 +69,7 @@ func (e *Engine) sweep(now time.Time) {
 				gone := now.Sub(ent.seen) > entityPatience && !ent.visible(now, e.settings.ExpireAfter, g.step)
 				if gone {
 					delete(g.byName, ent.result.Entity.Name)
+					e.forgetNode(ent.result.Entity)
 				}
 				return gone
 			})

@@ -37,6 +37,13 @@ type Result struct {
 	// These need no model.
 	Warning   verdict.Cause
 	Forecasts []verdict.Forecast
+	Pressures []Pressure // of a node
+}
+
+// Pressure says whether one resource of a node is overutilised.
+type Pressure struct {
+	Resource string
+	Over     bool
 }
 
 // Soonest returns the seconds until the first resource runs out, if any is forecast to.

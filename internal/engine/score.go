@@ -28,7 +28,7 @@ func (e *Engine) score(g *group) []detectors.Score {
 		return nil
 	}
 	e.rows.Rows, e.rows.Cols = len(e.rows.Data)/len(g.columns), len(g.columns)
-	return g.model.Detectors.Score(&e.scratch, e.rows, e.subjects)
+	return g.model.Detectors.Score(&e.scratch, e.rows, e.subjects, e.vote)
 }
 
 func (e *Engine) state(g *group, ent *entity) State {
@@ -64,7 +64,7 @@ func (e *Engine) state(g *group, ent *entity) State {
 func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Verdict {
 	r := &ent.result
 	e.evidence = verdict.Evidence{
-		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Deadlocked: ent.deadlocked,
+		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Deadlocked: ent.values[sample.ThreadsDeadlocked] > 0,
 		// A node's trouble shows in its workloads, and a JVM knows its container best.
 		Silent: g.id.Kind == sample.Node || g.workload.runsJVM(g.id),
 	}
@@ -76,6 +76,9 @@ func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Ve
 	v := ent.judge.Decide(&e.judging, &e.evidence)
 	if v.Warning == verdict.None && ent.restarts.Looping(r.Time) {
 		v.Warning, v.Healthy = verdict.CrashLoop, false
+	}
+	if g.id.Kind == sample.Node {
+		e.judgeNode(ent)
 	}
 	r.Warning, r.Forecasts = v.Warning, v.Forecasts
 	if score != nil && (r.Score > 1 || r.Warning != verdict.None) {

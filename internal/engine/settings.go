@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/detectors"
@@ -47,6 +48,12 @@ type Settings struct {
 	Preset   Preset            `mapstructure:"preset"`
 	Learning Learning          `mapstructure:"learning"`
 	Replicas replicas.Settings `mapstructure:"replicas"`
+	// Detectors lists those that count towards the anomaly score: lstm, rbm,
+	// kmeans. Empty means all three.
+	Detectors []string `mapstructure:"detectors"`
+	// Threshold divides every score, so above 1 it takes more to warn. With
+	// labelled failures, `foreshock eval --fit` finds the best one.
+	Threshold float64 `mapstructure:"threshold"`
 	// Forecasts turns on the forecasts of exhaustion, and their warnings.
 	Forecasts bool `mapstructure:"forecasts"`
 	// ExpireAfter is how long a silent entity is still reported. Zero means
@@ -80,6 +87,7 @@ func DefaultSettings() Settings {
 			RetrainEvery: 6 * time.Hour, AdoptAfter: 24 * time.Hour,
 		},
 		Replicas:  replicas.DefaultSettings(),
+		Threshold: 1,
 		Forecasts: true,
 	}
 }
@@ -102,7 +110,26 @@ func (l Learning) Validate() error {
 }
 
 // Validate checks what no nested Validate does.
-func (s Settings) Validate() error { return atLeast("expire_after", s.ExpireAfter, 0) }
+func (s Settings) Validate() error {
+	errs := []error{atLeast("expire_after", s.ExpireAfter, 0)}
+	if !(s.Threshold >= 0.01 && s.Threshold <= 100) {
+		errs = append(errs, fmt.Errorf("threshold is %v; it must be from 0.01 to 100", s.Threshold))
+	}
+	for _, name := range s.Detectors {
+		if !slices.Contains(detectors.Names[:], name) {
+			errs = append(errs, fmt.Errorf("detectors has %q; it may list only %q", name, detectors.Names))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (s Settings) vote() detectors.Vote {
+	v := detectors.Vote{Threshold: float32(s.Threshold)}
+	for d, name := range detectors.Names {
+		v.Voters[d] = len(s.Detectors) == 0 || slices.Contains(s.Detectors, name)
+	}
+	return v
+}
 
 func atLeast(name string, value, least time.Duration) error {
 	if value < least {

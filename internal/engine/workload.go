@@ -112,7 +112,7 @@ func (w *workload) observation() *replicas.Observation {
 					u.kind, u.request, u.limit = kind, math.NaN(), math.NaN()
 				}
 				if u.kind == kind {
-					u.CPU, u.request, u.limit = addKnown(u.CPU, ent.cpu), addKnown(u.request, ent.cpuRequest), addKnown(u.limit, ent.cpuLimit)
+					u.CPU, u.request, u.limit = addKnown(u.CPU, ent.values[sample.CPU]), addKnown(u.request, ent.values[sample.CPURequest]), addKnown(u.limit, ent.values[sample.CPULimit])
 				}
 			}
 		}

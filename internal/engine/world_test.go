@@ -83,6 +83,7 @@ func (w *world) run(d time.Duration, change ...func()) (results timeline) {
 		require.NoError(w.t, w.engine.Replay(w.t.Context(), batch, func(r *engine.Result) {
 			kept := *r
 			kept.Features, kept.Forecasts = slices.Clone(r.Features), slices.Clone(r.Forecasts)
+			kept.Pressures = slices.Clone(r.Pressures)
 			results = append(results, kept)
 		}, func(task *engine.Task) error {
 			w.tasks = append(w.tasks, task)

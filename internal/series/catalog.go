@@ -13,6 +13,7 @@ const (
 	FeatureExpected
 	Exhaustion
 	EntityState
+	NodeOverutilized
 	LearningProgress
 	ReplicasRecommended
 	ReplicasCurrent
@@ -39,6 +40,7 @@ var Catalog = [metricCount]Definition{
 	FeatureExpected:     {"foreshock.feature.expected", "", "feature", "The value that the detectors expected of it."},
 	Exhaustion:          {"foreshock.exhaustion", "s", "resource", "Forecast time until a limit is hit, while there is such a trend."},
 	EntityState:         {"foreshock.entity.state", "", "state", "1 for the state that an entity is in: scoring, or why it is not."},
+	NodeOverutilized:    {"foreshock.node.overutilized", "", "resource", "1 while a node uses more than 73% of its cpu or memory, and otherwise 0."},
 	LearningProgress:    {"foreshock.learning.progress", "1", "", "How close a workload is to having its models, from 0 to 1."},
 	ReplicasRecommended: {"foreshock.replicas.recommended", "{replica}", "", "How many replicas the workload needs."},
 	ReplicasCurrent:     {"foreshock.replicas.current", "{replica}", "", "How many replicas the workload has."},

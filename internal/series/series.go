@@ -90,6 +90,13 @@ func (b *Builder) entity(r *engine.Result) {
 	for _, f := range r.Forecasts {
 		b.add(Exhaustion, f.Resource, math.Round(f.Seconds))
 	}
+	for _, p := range r.Pressures {
+		over := 0.0
+		if p.Over {
+			over = 1
+		}
+		b.add(NodeOverutilized, p.Resource, over)
+	}
 	b.emit(subject{r.Entity.Workload, r.Entity.Kind, r.Entity.Name, r.Node})
 }
 
