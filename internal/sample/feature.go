@@ -43,6 +43,7 @@ const (
 	ThreadsBlocked
 	ThreadsWaiting // without a timeout
 	ThreadsDeadlocked
+	ThreadsLimit // the most tasks that the container may have
 	OpenFiles
 	OpenFilesLimit
 
@@ -73,7 +74,7 @@ var featureNames = [FeatureCount]string{
 	GCTime: "gc_time", YoungGCRate: "gc_young_rate", FullGCRate: "gc_full_rate", MarkingRate: "gc_marking_rate",
 
 	Threads: "threads", ThreadsRunnable: "threads_runnable", ThreadsBlocked: "threads_blocked",
-	ThreadsWaiting: "threads_waiting", ThreadsDeadlocked: "threads_deadlocked",
+	ThreadsWaiting: "threads_waiting", ThreadsDeadlocked: "threads_deadlocked", ThreadsLimit: "threads_limit",
 	OpenFiles: "open_files", OpenFilesLimit: "open_files_limit",
 
 	Requests: "requests", RequestTime: "request_time",
