@@ -5,6 +5,7 @@ package kmeans
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/foreshock/foreshock/internal/kernel"
 )
@@ -32,29 +33,25 @@ type Match struct {
 // Scratch is the working memory of a search. Its zero value is ready, and
 // reusing it, with any clusters, avoids allocation.
 type Scratch struct {
-	transposed, distances kernel.Matrix
-	matches               []Match
+	points    kernel.Matrix // a column each
+	clusters  []int32
+	distances []float32
+	matches   []Match
+}
+
+func (s *Scratch) load(points kernel.Matrix) {
+	s.points.Transpose(points)
+	s.clusters = slices.Grow(s.clusters[:0], points.Rows)[:points.Rows]
+	s.distances = slices.Grow(s.distances[:0], points.Rows)[:points.Rows]
 }
 
 // Nearest matches each row of points. The result lives in s.
 func (c *Clusters) Nearest(s *Scratch, points kernel.Matrix) []Match {
-	const block = 256 // rows at a time, so that their distances stay in cache
-	s.transposed.Transpose(c.matrix())
+	s.load(points)
+	kernel.Nearest(s.clusters, s.distances, c.matrix(), s.points)
 	s.matches = s.matches[:0]
-	for from := 0; from < points.Rows; from += block {
-		part := points.Slice(from, min(from+block, points.Rows))
-		s.distances.Resize(part.Rows, c.K)
-		kernel.SquaredDistances(s.distances, part, s.transposed)
-		for i := range part.Rows {
-			distances := s.distances.Row(i)
-			best := Match{0, distances[0]}
-			for k, d := range distances {
-				if d < best.SquaredDistance {
-					best = Match{k, d}
-				}
-			}
-			s.matches = append(s.matches, best)
-		}
+	for i, k := range s.clusters {
+		s.matches = append(s.matches, Match{int(k), s.distances[i]})
 	}
 	return s.matches
 }

@@ -22,6 +22,7 @@ func Train(ctx context.Context, points kernel.Matrix, settings Settings, rng *ra
 		first = 1
 	}
 	var s Scratch
+	s.load(points)
 	var fits []*Clusters
 	var distortions []float64
 	for k := first; k <= settings.K; k++ {
@@ -61,14 +62,9 @@ func seed(s *Scratch, points kernel.Matrix, k int, rng *rand.Rand) *Clusters {
 		if c.K++; c.K == k {
 			return c
 		}
-		// One column of all the points' distances, computed as a single row.
-		if c.K == 1 {
-			s.transposed.Transpose(points)
-		}
-		s.distances.Resize(1, points.Rows)
-		kernel.SquaredDistances(s.distances, points.Slice(next, next+1), s.transposed)
+		kernel.SquaredDistances(kernel.Matrix{Rows: 1, Cols: points.Rows, Data: s.distances}, points.Slice(next, next+1), s.points)
 		var total float64
-		for i, d := range s.distances.Data {
+		for i, d := range s.distances {
 			if c.K == 1 || d < gaps[i] {
 				gaps[i] = d
 			}
@@ -103,10 +99,11 @@ func (c *Clusters) refine(ctx context.Context, s *Scratch, points kernel.Matrix)
 		clear(sums)
 		clear(sizes)
 		var distortion float64
-		for i, match := range c.Nearest(s, points) {
-			distortion += float64(match.SquaredDistance)
-			sizes[match.Cluster]++
-			sum := sums[match.Cluster*c.Dimensions:][:c.Dimensions]
+		kernel.Nearest(s.clusters, s.distances, c.matrix(), s.points)
+		for i, k := range s.clusters {
+			distortion += float64(s.distances[i])
+			sizes[k]++
+			sum := sums[int(k)*c.Dimensions:][:c.Dimensions]
 			for j, x := range points.Row(i)[:len(sum)] {
 				sum[j] += float64(x)
 			}

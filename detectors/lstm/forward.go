@@ -47,8 +47,7 @@ func (n *Network) Predict(s *Scratch, series kernel.Matrix, targets []int) kerne
 	}
 
 	s.output.Resize(s.batch, len(n.Heads))
-	s.output.Fill(s.weights.headBias.Data)
-	kernel.MulAdd(s.output, s.at(below, steps-1), s.weights.head)
+	kernel.Affine(s.output, s.at(below, steps-1), s.weights.head, s.weights.headBias.Data)
 	return s.output
 }
 
@@ -63,8 +62,7 @@ func (s *Scratch) forward(a *activations, layer *[gateCount]gate, x kernel.Matri
 	// The input's share does not depend on the state, so one product covers all steps.
 	for g := range layer {
 		a.gates[g].Resize(x.Rows, shape.Cells)
-		a.gates[g].Fill(layer[g].bias.Data)
-		kernel.MulAdd(a.gates[g], x, layer[g].input)
+		kernel.Affine(a.gates[g], x, layer[g].input, layer[g].bias.Data)
 	}
 
 	for t := range shape.Steps {

@@ -70,8 +70,7 @@ func (m *Machine) Reconstruct(s *Scratch, v kernel.Matrix) kernel.Matrix {
 func (m *Machine) drive(h *kernel.Matrix, v kernel.Matrix) {
 	w, _, b := m.carve(m.Weights)
 	h.Resize(v.Rows, m.Hidden)
-	h.Fill(b)
-	kernel.MulAdd(*h, v, w)
+	kernel.Affine(*h, v, w, b)
 }
 
 func (m *Machine) meanHidden(h *kernel.Matrix, v kernel.Matrix) {
@@ -83,8 +82,7 @@ func (m *Machine) meanVisible(s *Scratch, h kernel.Matrix) kernel.Matrix {
 	w, a, _ := m.carve(m.Weights)
 	s.transposed.Transpose(w)
 	s.visible.Resize(h.Rows, m.Visible)
-	s.visible.Fill(a)
-	kernel.MulAdd(s.visible, h, s.transposed)
+	kernel.Affine(s.visible, h, s.transposed, a)
 	if !m.Gaussian {
 		kernel.Sigmoid(s.visible.Data, s.visible.Data)
 	}

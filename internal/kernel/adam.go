@@ -27,15 +27,16 @@ func (a *Adam) Step(weights, gradient []float32, rate float32) {
 	a.meanDecay *= beta1
 	a.squareDecay *= beta2
 	rate *= float32(math.Sqrt(1-a.squareDecay) / (1 - a.meanDecay))
-	adamStep(weights, gradient, a.mean, a.square, rate)
+	n := len(weights)
+	active.adamStep(weights, gradient[:n], a.mean[:n], a.square[:n], rate, 1-beta1, 1-beta2, epsilon, nudge)
 }
 
-func adamStep(weights, gradient, mean, square []float32, rate float32) {
+func adamStep(weights, gradient, mean, square []float32, rate, meanGain, squareGain, epsilon, nudge float32) {
 	mean, square = mean[:len(weights)], square[:len(weights)]
 	for i, g := range gradient[:len(weights)] {
 		g += nudge
-		mean[i] = beta1*mean[i] + (1-beta1)*g
-		square[i] = beta2*square[i] + (1-beta2)*g*g
+		mean[i] += meanGain * (g - mean[i])
+		square[i] += squareGain * (g*g - square[i])
 		weights[i] -= rate * mean[i] / (float32(math.Sqrt(float64(square[i]))) + epsilon)
 	}
 }

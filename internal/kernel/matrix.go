@@ -1,5 +1,7 @@
 // Package kernel holds the few batched float32 operations in which training
 // and scoring spend their time. Each function's comment is its equivalent loop.
+// They run as AVX2 assembly where the processor has it, and as plain Go
+// elsewhere or under the build tag purego.
 //
 // Shapes are the caller's duty and a mismatch panics, so anything read from a
 // file is validated before it gets here.
@@ -25,6 +27,9 @@ func (m *Matrix) Resize(rows, cols int) {
 	m.Data = slices.Grow(m.Data[:0], rows*cols)[:rows*cols]
 }
 
+// elements panics unless m's storage covers its shape, which assembly takes on trust.
+func (m *Matrix) elements() []float32 { return m.Data[:m.Rows*m.Cols] }
+
 // Row returns row i, sharing m's storage.
 func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Cols : (i+1)*m.Cols] }
 
@@ -44,9 +49,14 @@ func (m *Matrix) Gather(src Matrix, rows []int) {
 // Transpose makes m the transpose of src: m[j][i] = src[i][j].
 func (m *Matrix) Transpose(src Matrix) {
 	m.Resize(src.Cols, src.Rows)
+	src.Data = src.elements()
+	active.transpose(m.Data, src)
+}
+
+func transpose(dst []float32, src Matrix) {
 	for i := range src.Rows {
 		for j, v := range src.Row(i) {
-			m.Data[j*src.Rows+i] = v
+			dst[j*src.Rows+i] = v
 		}
 	}
 }
