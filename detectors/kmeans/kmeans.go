@@ -5,7 +5,6 @@ package kmeans
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/foreshock/foreshock/internal/kernel"
 )
@@ -41,8 +40,8 @@ type Scratch struct {
 
 func (s *Scratch) load(points kernel.Matrix) {
 	s.points.Transpose(points)
-	s.clusters = slices.Grow(s.clusters[:0], points.Rows)[:points.Rows]
-	s.distances = slices.Grow(s.distances[:0], points.Rows)[:points.Rows]
+	kernel.Resize(points.Rows, &s.clusters)
+	kernel.Resize(points.Rows, &s.distances)
 }
 
 // Nearest matches each row of points. The result lives in s.

@@ -22,7 +22,7 @@ type Network struct {
 	Shape   Shape
 	Inputs  int
 	Heads   []int     // the columns that it predicts
-	Weights []float32 // in the order of carve
+	Weights []float32 // each layer's gates, then the heads
 }
 
 // The gates of a cell. The three that pass through a sigmoid come first.
@@ -34,34 +34,40 @@ const (
 	gateCount
 )
 
-// gate computes x·input + h·recurrent + bias from a layer's input x and its
-// previous output h.
-type gate struct{ input, recurrent, bias kernel.Matrix }
-
-// parameters gives names to the parts of a flat vector of weights, or of
-// their gradients.
-type parameters struct {
-	layers         [][gateCount]gate
-	head, headBias kernel.Matrix
-}
-
-func (p *parameters) carve(n *Network, flat kernel.Carver) {
-	cells, width := n.Shape.Cells, n.Inputs
-	p.layers = p.layers[:0]
-	for range n.Shape.Layers {
-		var layer [gateCount]gate
-		for g := range layer {
-			layer[g] = gate{flat.Next(width, cells), flat.Next(cells, cells), flat.Next(1, cells)}
-		}
-		p.layers, width = append(p.layers, layer), cells
+// width is the number of inputs of layer l.
+func (n *Network) width(l int) int {
+	if l == 0 {
+		return n.Inputs
 	}
-	p.head, p.headBias = flat.Next(cells, len(n.Heads)), flat.Next(1, len(n.Heads))
+	return n.Shape.Cells
 }
 
-func (n *Network) weightCount() int {
-	cells := n.Shape.Cells
-	layerInputs := n.Inputs + (n.Shape.Layers-1)*cells
-	return gateCount*cells*(layerInputs+n.Shape.Layers*(cells+1)) + (cells+1)*len(n.Heads)
+// gateSize is the number of weights in each gate of layer l.
+func (n *Network) gateSize(l int) int { return (n.width(l) + n.Shape.Cells + 1) * n.Shape.Cells }
+
+// start is the number of weights in the layers below l.
+func (n *Network) start(l int) int {
+	if l == 0 {
+		return 0
+	}
+	return gateCount * (n.gateSize(0) + (l-1)*n.gateSize(1))
+}
+
+func (n *Network) weightCount() int { return n.start(n.Shape.Layers) + (n.Shape.Cells+1)*len(n.Heads) }
+
+// gate finds gate g of layer l among the weights, or their gradients. It computes
+// x·input + h·recurrent + bias from the layer's input x and its previous output h.
+func (n *Network) gate(flat []float32, l, g int) (input, recurrent, bias []float32) {
+	cells, size := n.Shape.Cells, n.gateSize(l)
+	flat = flat[n.start(l)+g*size:][:size]
+	split := n.width(l) * cells
+	return flat[:split], flat[split : size-cells], flat[size-cells:]
+}
+
+// head finds the heads among the weights, or their gradients.
+func (n *Network) head(flat []float32) (weights, bias []float32) {
+	split := len(flat) - len(n.Heads)
+	return flat[n.start(n.Shape.Layers):split], flat[split:]
 }
 
 // Validate reports whether a network from outside is safe to run.

@@ -14,11 +14,31 @@ import (
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
+type gate struct{ input, recurrent, bias kernel.Matrix }
+
+type parameters struct {
+	layers         [][gateCount]gate
+	head, headBias kernel.Matrix
+}
+
+// documentedLayout reads the weights in the order of docs/model-format.md.
+func documentedLayout(n *Network) (p parameters) {
+	flat, cells, width := kernel.Carver(n.Weights), n.Shape.Cells, n.Inputs
+	for range n.Shape.Layers {
+		var layer [gateCount]gate
+		for _, g := range []int{inputGate, forgetGate, outputGate, candidate} {
+			layer[g] = gate{flat.Next(width, cells), flat.Next(cells, cells), flat.Next(1, cells)}
+		}
+		p.layers, width = append(p.layers, layer), cells
+	}
+	p.head, p.headBias = flat.Next(cells, len(n.Heads)), flat.Next(1, len(n.Heads))
+	return p
+}
+
 // textbookLoss is the mean squared error by the usual equations, one number at
 // a time and in float64, so that finite differences of it are exact enough.
 func textbookLoss(n *Network, series kernel.Matrix, targets []int) float64 {
-	var p parameters
-	p.carve(n, n.Weights)
+	p := documentedLayout(n)
 	dot := func(x []float64, m kernel.Matrix, col int) (sum float64) {
 		for i, v := range x {
 			sum += v * float64(m.Row(i)[col])
@@ -61,7 +81,7 @@ func textbookLoss(n *Network, series kernel.Matrix, targets []int) float64 {
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	var b backpropagation // shared, to show that one shape leaves nothing behind for the next
-	for _, shape := range []Shape{{Steps: 4, Layers: 2, Cells: 8}, {Steps: 1, Layers: 1, Cells: 3}, {Steps: 5, Layers: 3, Cells: 2}} {
+	for _, shape := range []Shape{{Steps: 4, Layers: 2, Cells: 8}, {Steps: 1, Layers: 1, Cells: 3}, {Steps: 5, Layers: 3, Cells: 2}, {Steps: 2, Layers: 1, Cells: 19}} {
 		rng := rand.New(rand.NewPCG(1, 2))
 		series := kernel.NewMatrix(12, 5)
 		for i := range series.Data {

@@ -35,11 +35,10 @@ func newNetwork(shape Shape, inputs int, heads []int, rng *rand.Rand) *Network {
 		n.Weights[i] = bound * (2*rng.Float32() - 1)
 	}
 	// A cell that starts out remembering lets gradients reach the early steps.
-	var p parameters
-	p.carve(n, n.Weights)
-	for _, layer := range p.layers {
-		for i := range layer[forgetGate].bias.Data {
-			layer[forgetGate].bias.Data[i]++
+	for l := range shape.Layers {
+		_, _, bias := n.gate(n.Weights, l, forgetGate)
+		for i := range bias {
+			bias[i]++
 		}
 	}
 	return n
@@ -49,59 +48,68 @@ func newNetwork(shape Shape, inputs int, heads []int, rng *rand.Rand) *Network {
 // that the forward pass, kept in Scratch, computed.
 type backpropagation struct {
 	Scratch
-	dWeights             parameters
-	dGates               [gateCount]kernel.Matrix
-	dHidden, dCell, dNew kernel.Matrix
+	dGates               [gateCount][]float32
+	dHidden, dCell, dNew []float32
 	transposed           [gateCount]kernel.Matrix
 }
 
 // gradient adds the gradient of the batch's mean squared error to dst.
 func (b *backpropagation) gradient(dst []float32, n *Network, series kernel.Matrix, batch []int) {
-	dOutput := n.Predict(&b.Scratch, series, batch)
-	scale := 2 / float32(len(dOutput.Data))
+	cells, heads := n.Shape.Cells, len(n.Heads)
+	dOutput := n.Predict(&b.Scratch, series, batch).Data
+	scale := 2 / float32(len(dOutput))
 	for i, target := range batch {
-		predicted, actual := dOutput.Row(i), series.Row(target)
+		predicted, actual := dOutput[i*heads:], series.Data[target*series.Cols:]
 		for h, column := range n.Heads {
 			predicted[h] = scale * (predicted[h] - actual[column])
 		}
 	}
 
-	b.dWeights.carve(n, dst)
-	top, last := n.Shape.Layers-1, n.Shape.Steps-1
-	kernel.MulAddT(b.dWeights.head, b.at(b.layers[top].hidden, last), dOutput)
-	kernel.AddRows(b.dWeights.headBias.Data, dOutput)
-	b.dHidden.Resize(b.input.Rows, n.Shape.Cells)
-	clear(b.dHidden.Data)
-	b.transposed[0].Transpose(b.weights.head)
-	kernel.MulAdd(b.at(b.dHidden, last), dOutput, b.transposed[0])
+	dWeights, dBias := n.head(dst)
+	kernel.Dims{Rows: cells, Inner: b.batch, Cols: heads}.MulAddT(dWeights, n.last(&b.Scratch, b.below(n.Shape.Layers)), dOutput)
+	kernel.AddRows(dBias, b.output)
 
-	for l := top; l >= 0; l-- {
-		b.throughTime(l, n.Shape)
-		b.intoWeights(l)
+	weights, _ := n.head(n.Weights)
+	kernel.Resize(b.input.Rows*cells, &b.dHidden)
+	clear(b.dHidden)
+	kernel.Dims{Rows: b.batch, Inner: heads, Cols: cells}.MulAdd(n.last(&b.Scratch, b.dHidden), dOutput, b.transpose(0, weights, cells, heads))
+
+	for l := n.Shape.Layers - 1; l >= 0; l-- {
+		b.throughTime(n, l)
+		b.intoWeights(dst, n, l)
 		if l > 0 {
-			b.intoLayerBelow(l)
+			b.intoLayerBelow(n, l)
 		}
 	}
 }
 
+// transpose returns the transpose of weights, which lasts until the next one
+// for the same gate.
+func (b *backpropagation) transpose(g int, weights []float32, rows, cols int) []float32 {
+	b.transposed[g].Transpose(kernel.Matrix{Rows: rows, Cols: cols, Data: weights})
+	return b.transposed[g].Data
+}
+
 // throughTime turns dHidden into dGates, from the last step to the first.
-func (b *backpropagation) throughTime(l int, shape Shape) {
-	a := &b.layers[l]
+func (b *backpropagation) throughTime(n *Network, l int) {
+	a, cells := &b.layers[l], n.Shape.Cells
+	var backward [gateCount][]float32
 	for g := range gateCount {
-		b.dGates[g].Resize(b.input.Rows, shape.Cells)
-		b.transposed[g].Transpose(b.weights.layers[l][g].recurrent)
+		_, recurrent, _ := n.gate(n.Weights, l, g)
+		backward[g] = b.transpose(g, recurrent, cells, cells)
+		kernel.Resize(len(b.dHidden), &b.dGates[g])
 	}
-	b.dCell.Resize(b.batch, shape.Cells)
-	b.dNew.Resize(b.batch, shape.Cells)
-	dCell, dNew := b.dCell.Data, b.dNew.Data
+	kernel.Resize(b.batch*cells, &b.dCell, &b.dNew)
+	dCell, dNew := b.dCell, b.dNew
 	clear(dCell)
 
-	for t := shape.Steps - 1; t >= 0; t-- {
+	intoState, step := kernel.Dims{Rows: b.batch, Inner: cells, Cols: cells}, stepSize(b.batch*cells)
+	for t := n.Shape.Steps - 1; t >= 0; t-- {
 		var gates, dGates [gateCount][]float32
 		for g := range gateCount {
-			gates[g], dGates[g] = b.at(a.gates[g], t).Data, b.at(b.dGates[g], t).Data
+			gates[g], dGates[g] = step.at(a.gates[g], t), step.at(b.dGates[g], t)
 		}
-		dHidden, squashed := b.at(b.dHidden, t).Data, b.at(a.squashed, t).Data
+		dHidden, squashed := step.at(b.dHidden, t), step.at(a.squashed, t)
 
 		// The cell feeds this step's output as well as the next step's cell.
 		kernel.Product(dNew, dHidden, gates[outputGate])
@@ -112,7 +120,7 @@ func (b *backpropagation) throughTime(l int, shape Shape) {
 		kernel.Product(dGates[inputGate], dCell, gates[candidate])
 		kernel.Product(dGates[candidate], dCell, gates[inputGate])
 		if t > 0 {
-			kernel.Product(dGates[forgetGate], dCell, b.at(a.cell, t-1).Data)
+			kernel.Product(dGates[forgetGate], dCell, step.at(a.cell, t-1))
 		} else {
 			clear(dGates[forgetGate])
 		}
@@ -124,32 +132,31 @@ func (b *backpropagation) throughTime(l int, shape Shape) {
 		if t > 0 {
 			kernel.Product(dCell, dCell, gates[forgetGate])
 			for g := range gateCount {
-				kernel.MulAdd(b.at(b.dHidden, t-1), b.at(b.dGates[g], t), b.transposed[g])
+				intoState.MulAdd(step.at(b.dHidden, t-1), dGates[g], backward[g])
 			}
 		}
 	}
 }
 
 // intoWeights turns dGates into the gradient of the layer's weights.
-func (b *backpropagation) intoWeights(l int) {
-	x, rows := b.input, b.input.Rows
-	if l > 0 {
-		x = b.layers[l-1].hidden
-	}
-	previous := b.layers[l].hidden.Slice(0, rows-b.batch)
-	for g, dGate := range b.dGates {
-		d := &b.dWeights.layers[l][g]
-		kernel.MulAddT(d.input, x, dGate)
-		kernel.MulAddT(d.recurrent, previous, dGate.Slice(b.batch, rows))
-		kernel.AddRows(d.bias.Data, dGate)
+func (b *backpropagation) intoWeights(dst []float32, n *Network, l int) {
+	rows, cells := b.input.Rows, n.Shape.Cells
+	for g := range gateCount {
+		dGate := b.dGates[g]
+		dInput, dRecurrent, dBias := n.gate(dst, l, g)
+		kernel.Dims{Rows: n.width(l), Inner: rows, Cols: cells}.MulAddT(dInput, b.below(l), dGate)
+		// Each step's output meets the next step's gate.
+		kernel.Dims{Rows: cells, Inner: rows - b.batch, Cols: cells}.MulAddT(dRecurrent, b.layers[l].hidden, dGate[b.batch*cells:])
+		kernel.AddRows(dBias, kernel.Matrix{Rows: rows, Cols: cells, Data: dGate})
 	}
 }
 
 // intoLayerBelow turns dGates into the dHidden of layer l-1.
-func (b *backpropagation) intoLayerBelow(l int) {
-	clear(b.dHidden.Data)
-	for g, dGate := range b.dGates {
-		b.transposed[g].Transpose(b.weights.layers[l][g].input)
-		kernel.MulAdd(b.dHidden, dGate, b.transposed[g])
+func (b *backpropagation) intoLayerBelow(n *Network, l int) {
+	cells := n.Shape.Cells
+	clear(b.dHidden)
+	for g := range gateCount {
+		input, _, _ := n.gate(n.Weights, l, g)
+		kernel.Dims{Rows: b.input.Rows, Inner: cells, Cols: cells}.MulAdd(b.dHidden, b.dGates[g], b.transpose(g, input, cells, cells))
 	}
 }

@@ -25,8 +25,10 @@ type Machine struct {
 	Weights         []float32 // W row by row, then a, then b
 }
 
-func (m *Machine) carve(flat kernel.Carver) (w kernel.Matrix, a, b []float32) {
-	return flat.Next(m.Visible, m.Hidden), flat.Next(1, m.Visible).Data, flat.Next(1, m.Hidden).Data
+// split finds W, a and b among the weights, or their gradients.
+func (m *Machine) split(flat []float32) (w, a, b []float32) {
+	size := m.Visible * m.Hidden
+	return flat[:size], flat[size : size+m.Visible], flat[size+m.Visible:]
 }
 
 func (m *Machine) weightCount() int { return m.Visible*m.Hidden + m.Visible + m.Hidden }
@@ -35,12 +37,13 @@ func (m *Machine) weightCount() int { return m.Visible*m.Hidden + m.Visible + m.
 // reusing it, with any machine, avoids allocation.
 type Scratch struct {
 	hidden, visible, transposed kernel.Matrix
+	totals                      []float32 // of a gradient, over a batch
 }
 
 // FreeEnergy sets dst[i] to G(v) = -log Σₕ exp(-E(v, h)) for row i of v.
 func (m *Machine) FreeEnergy(s *Scratch, dst []float32, v kernel.Matrix) {
-	_, a, _ := m.carve(m.Weights)
-	m.drive(&s.hidden, v)
+	_, a, _ := m.split(m.Weights)
+	m.drive(&s.hidden, &v)
 	for i := range dst {
 		var g float64
 		for j, x := range v.Row(i) {
@@ -62,31 +65,32 @@ func (m *Machine) FreeEnergy(s *Scratch, dst []float32, v kernel.Matrix) {
 // is the gradient of the free energy, so it says which units hold G up. The
 // result lives in s.
 func (m *Machine) Reconstruct(s *Scratch, v kernel.Matrix) kernel.Matrix {
-	m.meanHidden(&s.hidden, v)
-	return m.meanVisible(s, s.hidden)
+	m.meanHidden(&s.hidden, &v)
+	m.meanVisible(s, &s.hidden)
+	return s.visible
 }
 
 // drive sets h to b + v·W, the input of the hidden units.
-func (m *Machine) drive(h *kernel.Matrix, v kernel.Matrix) {
-	w, _, b := m.carve(m.Weights)
+func (m *Machine) drive(h, v *kernel.Matrix) {
+	w, _, b := m.split(m.Weights)
 	h.Resize(v.Rows, m.Hidden)
-	kernel.Affine(*h, v, w, b)
+	kernel.Dims{Rows: v.Rows, Inner: m.Visible, Cols: m.Hidden}.Affine(h.Data, v.Data, w, b)
 }
 
-func (m *Machine) meanHidden(h *kernel.Matrix, v kernel.Matrix) {
+func (m *Machine) meanHidden(h, v *kernel.Matrix) {
 	m.drive(h, v)
 	kernel.Sigmoid(h.Data, h.Data)
 }
 
-func (m *Machine) meanVisible(s *Scratch, h kernel.Matrix) kernel.Matrix {
-	w, a, _ := m.carve(m.Weights)
-	s.transposed.Transpose(w)
+// meanVisible sets s.visible to the mean visible state given h.
+func (m *Machine) meanVisible(s *Scratch, h *kernel.Matrix) {
+	w, a, _ := m.split(m.Weights)
+	s.transposed.Transpose(kernel.Matrix{Rows: m.Visible, Cols: m.Hidden, Data: w})
 	s.visible.Resize(h.Rows, m.Visible)
-	kernel.Affine(s.visible, h, s.transposed, a)
+	kernel.Dims{Rows: h.Rows, Inner: m.Hidden, Cols: m.Visible}.Affine(s.visible.Data, h.Data, s.transposed.Data, a)
 	if !m.Gaussian {
 		kernel.Sigmoid(s.visible.Data, s.visible.Data)
 	}
-	return s.visible
 }
 
 // softplus is log(1 + exp(x)) in a form that cannot overflow.

@@ -15,7 +15,8 @@ import (
 
 // enumeratedFreeEnergy is -log Σₕ exp(-E(v, h)) over every hidden state.
 func enumeratedFreeEnergy(m *Machine, v []float32) float64 {
-	w, a, b := m.carve(m.Weights)
+	flat := kernel.Carver(m.Weights) // in the order of docs/model-format.md
+	w, a, b := flat.Next(m.Visible, m.Hidden), flat.Next(1, m.Visible).Data, flat.Next(1, m.Hidden).Data
 	var partition float64
 	for state := range 1 << m.Hidden {
 		var energy float64
@@ -78,9 +79,9 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
 		m, v := randomMachine(gaussian)
 		var hidden kernel.Matrix
-		m.meanHidden(&hidden, v)
+		m.meanHidden(&hidden, &v)
 		gradient := make([]float32, len(m.Weights))
-		m.addEnergyGradient(gradient, new(Scratch), 1, v, hidden)
+		m.addEnergyGradient(gradient, new(Scratch), 1, &v, &hidden)
 
 		for i := range m.Weights {
 			want := slope(&m.Weights[i], func() (mean float64) {

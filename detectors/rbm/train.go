@@ -2,6 +2,7 @@ package rbm
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/foreshock/foreshock/detectors/descent"
@@ -24,9 +25,9 @@ func Train(ctx context.Context, data kernel.Matrix, rows []int, settings Setting
 		m.Hidden = m.Visible
 	}
 	m.Weights = make([]float32, m.weightCount())
-	w, _, _ := m.carve(m.Weights)
-	for i := range w.Data {
-		w.Data[i] = 0.01 * float32(rng.NormFloat64())
+	w, _, _ := m.split(m.Weights)
+	for i := range w {
+		w[i] = 0.01 * float32(rng.NormFloat64())
 	}
 
 	var s Scratch
@@ -35,40 +36,37 @@ func Train(ctx context.Context, data kernel.Matrix, rows []int, settings Setting
 		// Lower the free energy of the data, and raise that of what the
 		// machine dreams up from it.
 		seen.Gather(data, batch)
-		m.meanHidden(&hidden, seen)
-		m.addEnergyGradient(dst, &s, 1, seen, hidden)
+		m.meanHidden(&hidden, &seen)
+		m.addEnergyGradient(dst, &s, 1, &seen, &hidden)
 
-		for i, p := range hidden.Data {
-			hidden.Data[i] = 0
-			if rng.Float32() < p {
-				hidden.Data[i] = 1
-			}
-		}
-		dreamt := m.meanVisible(&s, hidden)
-		m.meanHidden(&hidden, dreamt)
-		m.addEnergyGradient(dst, &s, -1, dreamt, hidden)
+		sample(hidden.Data, rng)
+		m.meanVisible(&s, &hidden)
+		m.meanHidden(&hidden, &s.visible)
+		m.addEnergyGradient(dst, &s, -1, &s.visible, &hidden)
 	})
 	return m, err
 }
 
+// sample turns each chance into 1 or 0. It reads the outcome off a sign bit,
+// because no processor could predict the branch.
+func sample(chances []float32, rng *rand.Rand) {
+	for i, p := range chances {
+		chances[i] = float32(math.Float32bits(rng.Float32()-p) >> 31)
+	}
+}
+
 // addEnergyGradient adds sign times the gradient of the mean free energy of v
 // to dst, given v's mean hidden state h.
-func (m *Machine) addEnergyGradient(dst []float32, s *Scratch, sign float32, v, h kernel.Matrix) {
-	dw, da, db := m.carve(dst)
-	weight := -sign / float32(v.Rows)
-
-	weighted := &s.hidden
-	weighted.Resize(h.Rows, h.Cols)
-	clear(weighted.Data)
-	kernel.AddScaled(weighted.Data, weight, h.Data)
-	kernel.MulAddT(dw, v, *weighted)
-	kernel.AddRows(db, *weighted)
-
-	for i := range v.Rows {
-		kernel.AddScaled(da, weight, v.Row(i))
-	}
+func (m *Machine) addEnergyGradient(dst []float32, s *Scratch, sign float32, v, h *kernel.Matrix) {
+	kernel.Resize(len(dst), &s.totals)
+	clear(s.totals)
+	dw, da, db := m.split(s.totals)
+	kernel.Dims{Rows: m.Visible, Inner: v.Rows, Cols: m.Hidden}.MulAddT(dw, v.Data, h.Data)
+	kernel.AddRows(da, *v)
+	kernel.AddRows(db, *h)
 	if m.Gaussian {
-		_, a, _ := m.carve(m.Weights)
-		kernel.AddScaled(da, sign, a)
+		_, a, _ := m.split(m.Weights)
+		kernel.AddScaled(da, -float32(v.Rows), a)
 	}
+	kernel.AddScaled(dst, -sign/float32(v.Rows), s.totals)
 }

@@ -17,10 +17,14 @@ const lanes = 8
 
 // multiplyAVX2 cuts c into strips of one or two vectors, so that only a matrix
 // narrower than one vector needs a mask.
-func multiplyAVX2(c Matrix, start, a strided, b Matrix) {
-	for j, cols := 0, 0; j < c.Cols; j += cols {
+func multiplyAVX2(d Dims, s strides, c, start, a, b []float32) {
+	if len(c) == 0 || len(b) == 0 {
+		multiply(d, s, c, start, a, b)
+		return
+	}
+	for j, cols := 0, 0; j < d.Cols; j += cols {
 		strip := doubleStripAVX2
-		switch cols = c.Cols - j; {
+		switch cols = d.Cols - j; {
 		case cols < lanes:
 			strip = narrowStripAVX2
 		case cols == lanes, cols > 2*lanes && cols < 3*lanes:
@@ -28,18 +32,18 @@ func multiplyAVX2(c Matrix, start, a strided, b Matrix) {
 		default:
 			cols = min(cols, 2*lanes)
 		}
-		strip(&c.Data[j], &start.data[j], &a.data[0], &b.Data[j], c.Rows, b.Rows, cols, c.Cols, start.row, a.row, a.col)
+		strip(&c[j], &start[j], &a[0], &b[j], d.Rows, d.Inner, cols, d.Cols, s.start, s.row, s.inner)
 	}
 }
 
 // transposeAVX2 works in bands of eight rows, of which the last may overlap.
-func transposeAVX2(dst []float32, src Matrix) {
-	if src.Rows < lanes || src.Cols < lanes/2 {
-		transpose(dst, src)
+func transposeAVX2(dst, src []float32, rows, cols int) {
+	if rows < lanes || cols < lanes/2 {
+		transpose(dst, src, rows, cols)
 		return
 	}
-	for i := 0; i < src.Rows; i += lanes {
-		top := min(i, src.Rows-lanes)
-		transposeBandAVX2(&dst[top], &src.Data[top*src.Cols], src.Rows, src.Cols)
+	for i := 0; i < rows; i += lanes {
+		top := min(i, rows-lanes)
+		transposeBandAVX2(&dst[top], &src[top*cols], rows, cols)
 	}
 }

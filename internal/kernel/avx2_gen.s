@@ -709,9 +709,7 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-112
 	MOVQ         distance_len+32(FP), BX
 	SHLQ         $0x02, BX
 	VMOVUPS      masks<>+0(SB), Y0
-	MOVL         $0x7f800000, SI
-	VMOVD        SI, X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS constant0<>+0(SB), Y1
 	MOVQ         distance_len+32(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x08
@@ -817,6 +815,9 @@ skip60:
 skip55:
 	VZEROUPPER
 	RET
+
+DATA constant0<>+0(SB)/4, $0x7f800000
+GLOBL constant0<>(SB), RODATA|NOPTR, $4
 
 // func addScaledAVX2(dst []float32, scale float32, x []float32)
 // Requires: AVX, FMA3
@@ -942,27 +943,13 @@ TEXT ·logisticAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSS limit+60(FP), Y3
 	VXORPS       Y4, Y4, Y4
 	VSUBPS       Y3, Y4, Y4
-	MOVL         $0x3f800000, DX
-	VMOVD        DX, X5
-	VBROADCASTSS X5, Y5
-	MOVL         $0x3f317218, DX
-	VMOVD        DX, X6
-	VBROADCASTSS X6, Y6
-	MOVL         $0x3e75fdf0, DX
-	VMOVD        DX, X7
-	VBROADCASTSS X7, Y7
-	MOVL         $0x3d635847, DX
-	VMOVD        DX, X8
-	VBROADCASTSS X8, Y8
-	MOVL         $0x3c1d955b, DX
-	VMOVD        DX, X9
-	VBROADCASTSS X9, Y9
-	MOVL         $0x3aaec3ff, DX
-	VMOVD        DX, X10
-	VBROADCASTSS X10, Y10
-	MOVL         $0x39218489, DX
-	VMOVD        DX, X11
-	VBROADCASTSS X11, Y11
+	VBROADCASTSS constant1<>+0(SB), Y5
+	VBROADCASTSS constant2<>+0(SB), Y6
+	VBROADCASTSS constant3<>+0(SB), Y7
+	VBROADCASTSS constant4<>+0(SB), Y8
+	VBROADCASTSS constant5<>+0(SB), Y9
+	VBROADCASTSS constant6<>+0(SB), Y10
+	VBROADCASTSS constant7<>+0(SB), Y11
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
@@ -1026,14 +1013,33 @@ skip72:
 	VZEROUPPER
 	RET
 
+DATA constant1<>+0(SB)/4, $0x3f800000
+GLOBL constant1<>(SB), RODATA|NOPTR, $4
+
+DATA constant2<>+0(SB)/4, $0x3f317218
+GLOBL constant2<>(SB), RODATA|NOPTR, $4
+
+DATA constant3<>+0(SB)/4, $0x3e75fdf0
+GLOBL constant3<>(SB), RODATA|NOPTR, $4
+
+DATA constant4<>+0(SB)/4, $0x3d635847
+GLOBL constant4<>(SB), RODATA|NOPTR, $4
+
+DATA constant5<>+0(SB)/4, $0x3c1d955b
+GLOBL constant5<>(SB), RODATA|NOPTR, $4
+
+DATA constant6<>+0(SB)/4, $0x3aaec3ff
+GLOBL constant6<>(SB), RODATA|NOPTR, $4
+
+DATA constant7<>+0(SB)/4, $0x39218489
+GLOBL constant7<>(SB), RODATA|NOPTR, $4
+
 // func sigmoidGradientAVX2(grad []float32, y []float32)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·sigmoidGradientAVX2(SB), NOSPLIT, $0-48
 	MOVQ         grad_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
-	MOVL         $0x3f800000, DX
-	VMOVD        DX, X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS constant1<>+0(SB), Y0
 	MOVQ         grad_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
@@ -1070,13 +1076,11 @@ skip75:
 	RET
 
 // func tanhGradientAVX2(grad []float32, y []float32)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·tanhGradientAVX2(SB), NOSPLIT, $0-48
 	MOVQ         grad_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
-	MOVL         $0x3f800000, DX
-	VMOVD        DX, X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS constant1<>+0(SB), Y0
 	MOVQ         grad_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08

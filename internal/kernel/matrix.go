@@ -24,7 +24,15 @@ func NewMatrix(rows, cols int) Matrix {
 // The contents are unspecified.
 func (m *Matrix) Resize(rows, cols int) {
 	m.Rows, m.Cols = rows, cols
-	m.Data = slices.Grow(m.Data[:0], rows*cols)[:rows*cols]
+	Resize(rows*cols, &m.Data)
+}
+
+// Resize gives each slice the length n, in its old storage where that is large
+// enough. The contents are unspecified.
+func Resize[T any](n int, each ...*[]T) {
+	for _, s := range each {
+		*s = slices.Grow((*s)[:0], n)[:n]
+	}
 }
 
 // elements panics unless m's storage covers its shape, which assembly takes on trust.
@@ -42,21 +50,20 @@ func (m Matrix) Slice(from, to int) Matrix {
 func (m *Matrix) Gather(src Matrix, rows []int) {
 	m.Resize(len(rows), src.Cols)
 	for i, row := range rows {
-		copy(m.Row(i), src.Row(row))
+		copy(m.Data[i*m.Cols:], src.Data[row*m.Cols:][:m.Cols])
 	}
 }
 
 // Transpose makes m the transpose of src: m[j][i] = src[i][j].
 func (m *Matrix) Transpose(src Matrix) {
 	m.Resize(src.Cols, src.Rows)
-	src.Data = src.elements()
-	active.transpose(m.Data, src)
+	active.transpose(m.Data, src.elements(), src.Rows, src.Cols)
 }
 
-func transpose(dst []float32, src Matrix) {
-	for i := range src.Rows {
-		for j, v := range src.Row(i) {
-			dst[j*src.Rows+i] = v
+func transpose(dst, src []float32, rows, cols int) {
+	for i := range rows {
+		for j, v := range src[i*cols:][:cols] {
+			dst[j*rows+i] = v
 		}
 	}
 }

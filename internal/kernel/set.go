@@ -7,8 +7,8 @@ package kernel
 // neither its position nor the size of the batch. Between sets, the last bits
 // may differ.
 type set struct {
-	multiply  func(c Matrix, start, a strided, b Matrix)
-	transpose func(dst []float32, src Matrix)
+	multiply  func(d Dims, s strides, c, start, a, b []float32)
+	transpose func(dst, src []float32, rows, cols int)
 	nearest   func(index []int32, distance, points, centres []float32, count, dimensions int)
 
 	addScaled                     func(dst []float32, scale float32, x []float32)

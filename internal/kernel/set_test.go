@@ -31,20 +31,18 @@ func (a *arena) slice(n int) []float32 {
 	return a.memory[a.used-n : a.used : a.used]
 }
 
-func (a *arena) matrix(rows, cols int) Matrix { return Matrix{rows, cols, a.slice(rows * cols)} }
-
 // calls runs each kernel of a set with n as the size that is cut into vectors.
 var calls = map[string]func(s *set, a *arena, n int){
 	"multiply": func(s *set, a *arena, n int) {
-		rows, inner := 1+a.IntN(19), 1+a.IntN(19)
-		c, left := a.matrix(rows, n+1), a.slice(rows*inner)
-		starts := []strided{{c.Data, c.Cols, 1}, {a.slice(c.Cols), 0, 1}}
-		lefts := []strided{{left, inner, 1}, {left, 1, rows}, {left, 0, 0}}
-		s.multiply(c, starts[a.IntN(2)], lefts[a.IntN(3)], a.matrix(inner, c.Cols))
+		d := Dims{a.IntN(20), a.IntN(20), n}
+		c, left, right := a.slice(d.Rows*n), a.slice(d.Rows*d.Inner), a.slice(d.Inner*n)
+		s.multiply(d, strides{0, d.Inner, 1}, c, a.slice(n), left, right)
+		s.multiply(d, strides{n, 1, d.Rows}, c, c, left, right)
+		s.multiply(d, strides{n, 0, 0}, c, c, a.slice(1), right)
 	},
 	"transpose": func(s *set, a *arena, n int) {
-		src := a.matrix(n, a.IntN(20))
-		s.transpose(a.slice(len(src.Data)), src)
+		cols := a.IntN(20)
+		s.transpose(a.slice(n*cols), a.slice(n*cols), n, cols)
 	},
 	"nearest": func(s *set, a *arena, n int) {
 		count, dimensions := 1+a.IntN(11), a.IntN(13)

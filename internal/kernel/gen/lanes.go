@@ -68,13 +68,15 @@ func zero() vector {
 	return v
 }
 
+var constants = map[float32]mem{}
+
 // constant puts x in every lane.
-func constant(x float64) vector {
-	r, v := GP32(), YMM()
-	MOVL(operand.U32(math.Float32bits(float32(x))), r)
-	VMOVD(r, v.AsX())
-	VBROADCASTSS(v.AsX(), v)
-	return v
+func constant(x float32) vector {
+	if _, declared := constants[x]; !declared {
+		constants[x] = GLOBL(fmt.Sprint("constant", len(constants)), RODATA|NOPTR)
+		DATA(0, operand.U32(math.Float32bits(x)))
+	}
+	return broadcast(constants[x])
 }
 
 var labels int

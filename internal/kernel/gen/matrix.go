@@ -137,7 +137,7 @@ func nearest() {
 	function("nearest", "index []int32, distance, points, centres []float32, count, dimensions int", func() {
 		index, distance, points := base("index"), base("distance"), base("points")
 		stride, minusOne := inBytes(length("distance")), apply(VMOVUPS, masks)
-		infinity := constant(math.Inf(1))
+		infinity := constant(float32(math.Inf(1)))
 		each("distance", func(l lanes) {
 			least, best, k := apply(VMOVAPS, infinity), zero(), zero()
 			centre := base("centres")

@@ -44,7 +44,7 @@ func logistic() {
 		lowest := apply(VSUBPS, highest, zero())
 		var taylor [7]vector // of 2ˣ
 		for i := range taylor {
-			taylor[i] = constant(math.Pow(math.Ln2, float64(i)) / math.Gamma(float64(i+1)))
+			taylor[i] = constant(float32(math.Pow(math.Ln2, float64(i)) / math.Gamma(float64(i+1))))
 		}
 		one := taylor[0]
 
