@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strconv"
+
 	"github.com/spf13/cobra"
 
 	"github.com/foreshock/foreshock/internal/sample"
@@ -11,7 +13,7 @@ func newFeaturesCommand() *cobra.Command {
 		Use:   "features INPUT...",
 		Short: "Show what is recognised in recorded metrics",
 		Long: `Prints, as CSV, every feature of every entity in the input. A single scrape
-gives levels; rates need two.`,
+gives levels; rates need two. Replica counts have no kind or entity.`,
 		Example: "  curl -s localhost:8080/metrics | foreshock features -",
 	}
 	o := newOffline(cmd)
@@ -27,6 +29,15 @@ gives levels; rates need two.`,
 				}
 				for _, extra := range s.Extra {
 					out.write(s.Time, s.Entity, text(extra.Name), number(extra.Value))
+				}
+			}
+			for _, scale := range batch.Scales {
+				workload := sample.Entity{Group: sample.Group{Workload: scale.Workload}}
+				if scale.Desired >= 0 {
+					out.write(scale.Time, workload, "replicas_desired", strconv.Itoa(scale.Desired))
+				}
+				if scale.Ready >= 0 {
+					out.write(scale.Time, workload, "replicas_ready", strconv.Itoa(scale.Ready))
 				}
 			}
 			return out.err()

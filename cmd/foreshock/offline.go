@@ -77,7 +77,8 @@ func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 	}
 	var skipped []string
 	for reason, count := range stats.Skipped {
-		if count > 0 {
+		// A pool with no limit, or one that has yet to be collected, is nothing to report.
+		if count > 0 && features.Reason(reason) != features.Undefined {
 			skipped = append(skipped, fmt.Sprintf("%d %v", count, features.Reason(reason)))
 		}
 	}
@@ -85,7 +86,7 @@ func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 		o.cmd.PrintErrln("Skipped points:", strings.Join(skipped, ", "))
 	}
 	if samples == 0 {
-		return errors.New("found no JVM, container or table column in the input; docs/inputs.md lists the metrics that are recognised")
+		return errors.New("found no JVM, container, node or table column in the input; docs/inputs.md lists the metrics that are recognised")
 	}
 	return nil
 }

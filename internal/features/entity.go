@@ -2,20 +2,25 @@ package features
 
 import (
 	"cmp"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
-// An entity joins the sources that describe one JVM or container. One of them
+// An entity joins the sources that describe one JVM, container or node. One of them
 // leads: its rounds are the entity's samples, and the others fill the gaps.
 type entity struct {
-	replica *replica
-	kind    sample.Kind
-	name    string
-	role    string
-	service string
-	process string // tells apart the JVMs of one service in one container
+	replica     *replica
+	kind        sample.Kind
+	name        string
+	role        string
+	service     string
+	process     string // tells apart the JVMs of one service in one container
+	containerID string
+	pid         int64
+	counted     bool // it has given a sample
 
 	sources       []*source
 	lead          *source
@@ -25,17 +30,20 @@ type entity struct {
 // fromContainer lists the features that a JVM takes from its container.
 var fromContainer = []sample.Feature{
 	sample.CPULimit, sample.CPURequest, sample.Throttled,
-	sample.MemoryWorkingSet, sample.MemoryLimit, sample.MemoryRequest, sample.Restarts,
+	sample.MemoryWorkingSet, sample.MemoryLimit, sample.MemoryRequest, sample.Restarts, sample.ThreadsLimit,
 }
 
 // sample returns the sample that a source's new report makes, if any.
 func (e *entity) sample(src *source) (sample.Sample, bool) {
 	r := &src.report
-	if !src.proven || r.time <= e.time || !e.follows(src) {
+	if !src.proven || r.time <= e.time || e.hasEnded(src) || !e.follows(src) {
 		return sample.Sample{}, false
 	}
 	if r.started != 0 && (e.started == 0 || r.restarted || src != e.lead && r.started > e.time) {
 		e.started = r.started
+	}
+	if src.dialect.Lingers {
+		e.started = max(e.started, e.startOf(src.container))
 	}
 	e.lead, e.time = src, r.time
 
@@ -52,6 +60,7 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 		return s, true
 	}
 	e.fill(&s.Values, e.time)
+	s.Extra = e.extras()
 	if e.kind == sample.JVM {
 		if container := e.partner(); container != nil {
 			around := sample.NoValues()
@@ -61,14 +70,61 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 			}
 		}
 	}
-	return s, true
+	if v := &s.Values; !v.Has(sample.CPU) { // the share and the size may come from different producers
+		if cores := v[sample.CPUShare] * v.First(sample.CPUCount, sample.CPULimit); !math.IsInf(cores, 0) {
+			v[sample.CPU] = cores
+		}
+	}
+	return s, e.kind != sample.Custom || len(s.Extra) > 0
+}
+
+// extras returns the user's own series, in order of name.
+func (e *entity) extras() []sample.Extra {
+	var extras []sample.Extra
+	for _, src := range e.sources {
+		name, value := src.dialect.Extra, src.report.own
+		if name == "" || !e.isCurrent(src, e.time) || math.IsNaN(value) || math.IsInf(value, 0) {
+			continue
+		}
+		if i, found := slices.BinarySearchFunc(extras, name, func(x sample.Extra, name string) int { return cmp.Compare(x.Name, name) }); !found {
+			extras = slices.Insert(extras, i, sample.Extra{Name: name, Value: value})
+		}
+	}
+	return extras
+}
+
+// hasEnded reports whether src describes a container that is gone: one that
+// holds no memory, or that a later one has replaced.
+func (e *entity) hasEnded(src *source) bool {
+	if !src.dialect.Lingers {
+		return false
+	}
+	return src.report.values[sample.MemoryWorkingSet] == 0 || slices.ContainsFunc(e.sources, func(other *source) bool {
+		if !other.dialect.Lingers || other.container == src.container {
+			return false
+		}
+		if theirs, ours := e.startOf(other.container), e.startOf(src.container); theirs != 0 && ours != 0 {
+			return theirs > ours
+		}
+		return other.dialect == src.dialect && other.born > src.born && other.report.values[sample.MemoryWorkingSet] > 0
+	})
+}
+
+// startOf returns when the container with that ID started, or 0.
+func (e *entity) startOf(container string) (started instant) {
+	for _, src := range e.sources {
+		if src.dialect.Lingers && src.container == container {
+			started = max(started, src.report.started)
+		}
+	}
+	return started
 }
 
 // follows reports whether src leads, or should take over.
 func (e *entity) follows(src *source) bool {
 	lead := e.lead
 	switch {
-	case lead == nil || lead == src:
+	case lead == nil || lead == src || e.hasEnded(lead):
 		return true
 	case lead.dialect.ProblemKey != "" && src.dialect.ProblemKey == "": // readable after all
 		return true
@@ -80,21 +136,25 @@ func (e *entity) follows(src *source) bool {
 	return src.report.time-lead.report.time > lead.step*3/2
 }
 
-// fill sets the absent features from the sources that are current at the given
-// time, leaving out those that were last heard before the process started.
+// fill sets the absent features from the sources that are current.
 func (e *entity) fill(values *sample.Values, at instant) {
 	for _, src := range e.sources {
-		r := &src.report
-		age := (at - r.time).Abs()
-		if r.time == 0 || age > src.shelfLife() || src.proven && r.time < e.started {
+		if !e.isCurrent(src, at) {
 			continue
 		}
-		for f, v := range &r.values {
+		for f, v := range &src.report.values {
 			if !values.Has(sample.Feature(f)) {
 				values[f] = v
 			}
 		}
 	}
+}
+
+// isCurrent reports whether the source's report stands at the given time. One
+// from before the process started does not.
+func (e *entity) isCurrent(src *source, at instant) bool {
+	r := &src.report
+	return r.time != 0 && (at-r.time).Abs() <= src.shelfLife() && (!src.proven || r.time >= e.started) && !e.hasEnded(src)
 }
 
 // shelfLife is for how long the source's latest report stands.
@@ -110,7 +170,7 @@ func (e *entity) partner() *entity {
 	candidates := 0
 	for _, other := range e.replica.entities {
 		switch {
-		case other.kind == e.kind:
+		case other.kind == e.kind || other.kind == sample.Custom:
 		case other.role == e.role:
 			return other
 		case other.role == "" || e.role == "":
@@ -131,5 +191,5 @@ func (e *entity) workload() sample.Workload {
 			service = cmp.Or(jvm.service, service)
 		}
 	}
-	return sample.Workload{Namespace: r.namespace, Name: cmp.Or(r.owner, service, r.service, r.guess)}
+	return sample.Workload{Namespace: r.namespace, Name: cmp.Or(r.chosen, r.owner, service, r.service, r.guess)}
 }

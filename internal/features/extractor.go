@@ -28,9 +28,10 @@ const (
 // keeps its input, and is not safe for concurrent use. A batch that it returns
 // is valid until the next call.
 type Extractor struct {
-	registry *registry
-	scanner  scanner
-	stats    Stats
+	registry  *registry
+	scanner   scanner
+	workloads *workloads
+	stats     Stats
 
 	requests uint64
 	open     []*source // with a round open, and some whose round has just closed
@@ -40,10 +41,10 @@ type Extractor struct {
 	batch    sample.Batch
 }
 
-// NewExtractor returns an Extractor that has seen nothing.
+// NewExtractor returns an Extractor that has seen nothing. cfg must be valid.
 func NewExtractor(cfg Config) *Extractor {
-	x := &Extractor{registry: newRegistry(cfg)}
-	x.scanner = scanner{registry: x.registry, stats: &x.stats}
+	x := &Extractor{registry: newRegistry(cfg), workloads: newWorkloads(cfg)}
+	x.scanner = scanner{registry: x.registry, stats: &x.stats, own: cfg.catalog(), workloadAttribute: cfg.WorkloadAttribute}
 	return x
 }
 
@@ -136,7 +137,7 @@ func (x *Extractor) finish(src *source) {
 	src.close()
 	if src.entity == nil {
 		if src.controller.Name != "" {
-			x.batch.Scales = append(x.batch.Scales, x.registry.scale(src))
+			x.emitScale(src)
 		}
 		return
 	}
@@ -150,15 +151,44 @@ func (x *Extractor) finish(src *source) {
 			}
 		}
 	}
+	x.registry.inform(src.entity.replica)
 	for _, src := range x.closed {
-		first := src.entity.time == 0
-		if s, ok := src.entity.sample(src); ok {
-			x.batch.Samples = append(x.batch.Samples, s)
-			if first {
-				x.registry.entities++
-			}
-		}
+		x.emitSample(src)
 	}
+}
+
+func (x *Extractor) emitSample(src *source) {
+	e := src.entity
+	s, ok := e.sample(src)
+	if !ok {
+		return
+	}
+	w := x.workload(s.Entity.Workload, e.kind)
+	if w == nil {
+		return
+	}
+	s.Entity.Workload = w.name
+	x.batch.Samples = append(x.batch.Samples, s)
+	if !e.counted {
+		e.counted = true
+		x.registry.entities++
+	}
+}
+
+func (x *Extractor) emitScale(src *source) {
+	if w := x.workload(cmp.Or(x.registry.aliases[src.controller], src.controller), ""); w != nil {
+		x.batch.Scales = append(x.batch.Scales, w.scale(src))
+	}
+}
+
+// workload returns the workload that the user's settings make of a name, or
+// nil if they leave it out or there is no room.
+func (x *Extractor) workload(name sample.Workload, kind sample.Kind) *workload {
+	w, full := x.workloads.find(name, kind, x.registry.clock)
+	if full {
+		x.stats.count(OverLimit)
+	}
+	return w
 }
 
 func (x *Extractor) finishOpen(due func(*source) bool) {
@@ -181,6 +211,7 @@ func (x *Extractor) expire() {
 	}
 	if (now - x.swept).Abs() >= interval {
 		x.registry.sweep()
+		x.workloads.forget(now - directoryIdle)
 		x.swept = now
 	}
 }

@@ -200,7 +200,7 @@ func TestWhatIsNoJVM(t *testing.T) {
 		require.Empty(t, f.add(jvm(float64(10*i),
 			timer("http.server.request.duration", float64(i), uint64(i)), level("process.memory.usage", 5),
 			gauge("foreshock.anomaly_score", 2, "entity=shop-1"), gauge("foreshock_feature_observed", 2, "feature=cpu"),
-			gauge("jvm_memory_used_bytes", 5, "area=heap,id=G1 Old Gen"),
+			counter("process_cpu_seconds_total", float64(i)), gauge("process_open_fds", 5), gauge("vm_count", 3),
 			gauge("container_memory_working_set_bytes", 5, "id=/kubepods,pod=shop-1"))))
 	}
 	assert.Empty(t, f.Flush().Samples)

@@ -124,6 +124,8 @@ func (p *point) check() Reason {
 	switch {
 	case p.flaw != usable:
 		return p.flaw
+	case p.delta && !form.IsRate() && p.route.Auxiliary: // an uptime, which converters take for a counter
+		return Undefined
 	case p.delta && !form.IsRate(), p.timer && form != dialect.Timer:
 		return Unsupported
 	case math.IsNaN(p.value) || math.IsInf(p.value, 0):

@@ -16,6 +16,9 @@ const (
 
 	// maxReplicaKeys stops a crash loop's container IDs from piling up.
 	maxReplicaKeys = 32
+
+	maxReplicaEntities = 256  // JVMs and containers of one pod
+	maxEntitySources   = 1024 // a user's series are one each
 )
 
 // A registry finds the source, entity and replica behind an identity, and
@@ -24,8 +27,9 @@ type registry struct {
 	maxSources int
 	sources    map[sourceKey]*source
 	replicas   map[uint64]*replica
-	// aliases maps the controller that a pod's name suggests to the workload
-	// that the pod is in, where its service's name made that another.
+	directory  directory
+	// aliases maps a pod's controller, known or guessed, to the workload that
+	// the pod is in, where its service's name or the user made that another.
 	aliases  map[sample.Workload]sample.Workload
 	entities int // that have given a sample
 
@@ -40,42 +44,63 @@ func newRegistry(cfg Config) *registry {
 		maxSources: cmp.Or(cfg.MaxSources, defaultMaxSources),
 		sources:    map[sourceKey]*source{},
 		replicas:   map[uint64]*replica{},
+		directory:  directory{},
 		aliases:    map[sample.Workload]sample.Workload{},
 	}
 }
 
-// source returns the subject's source for a match. It makes one if asked to and
-// there is room, and otherwise returns nil.
-func (r *registry) source(of *subject, match *dialect.Match, create bool) *source {
+// source returns the subject's source for a point, or nil if there is none and
+// either the point is of no use or there is no room.
+func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
+	d := match.Dialect
 	key := sourceKey{of.hash, match.Channel}
-	if match.Dialect.Controller != "" {
+	if d.Controller != "" {
 		key.subject = of.OwnerHash()
 	}
-	if src, ok := r.sources[key]; ok {
-		if src.entity != nil && src.entity.replica.owner == "" && of.HasOwner() {
+	src, known := r.sources[key]
+	if !known {
+		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
+			return nil
+		}
+		src = &source{dialect: d, channel: match.Channel, seen: r.clock}
+		if d.Controller != "" {
+			id := of.Clone()
+			src.controller = sample.Workload{Namespace: id.Namespace(), Name: id.Owner()}
+			src.controllerKey = key.subject
+		}
+	}
+
+	switch {
+	case src.entity != nil:
+		if src.entity.replica.owner == "" && of.HasOwner() && !of.TooLong() {
 			id := of.Clone()
 			src.entity.replica.learn(&id)
 		}
-		return src
-	}
-	if !create {
+	case d.Kind == "", p.flaw != usable, needsProof(d) && p.route.Auxiliary:
+	case !r.attach(src, of, match):
 		return nil
 	}
-	if len(r.sources) >= r.maxSources {
-		r.crowded = true
-		return nil
+	if !known {
+		r.sources[key] = src
 	}
-
-	id := of.Clone()
-	src := &source{dialect: match.Dialect, seen: r.clock}
-	if kind := match.Dialect.Kind; kind != "" {
-		src.entity = r.replica(&id).entity(kind, &id)
-		src.entity.sources = append(src.entity.sources, src)
-	} else {
-		src.controller = sample.Workload{Namespace: id.Namespace(), Name: id.Owner()}
-	}
-	r.sources[key] = src
 	return src
+}
+
+func (r *registry) hasRoom(held int) bool {
+	r.crowded = r.crowded || held >= r.maxSources
+	return held < r.maxSources
+}
+
+// attach gives a source its entity, if there is room.
+func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
+	id := of.Clone()
+	id.Scraped = match.Scraped
+	e := r.replica(&id).entity(src, &id)
+	if e == nil || len(e.sources) >= maxEntitySources {
+		return false
+	}
+	src.entity, src.container, e.sources = e, id.ContainerID(), append(e.sources, src)
+	return true
 }
 
 func (r *registry) replica(id *identity.Identity) *replica {
@@ -100,20 +125,23 @@ func (r *registry) replica(id *identity.Identity) *replica {
 	return found
 }
 
-func (r *registry) noteAlias(rep *replica) {
-	if rep.owner == "" && rep.service != "" && rep.guess != rep.name {
-		r.aliases[sample.Workload{Namespace: rep.namespace, Name: rep.guess}] = sample.Workload{Namespace: rep.namespace, Name: rep.service}
+// inform tells a replica what the cluster has said about it.
+func (r *registry) inform(rep *replica) {
+	if known, ok := r.directory[rep.keys[0]]; ok {
+		rep.node = cmp.Or(known.node, rep.node)
+		if rep.owner == "" && known.owner != "" {
+			rep.owner = known.owner
+			r.noteAlias(rep)
+		}
 	}
 }
 
-// scale returns what a controller's latest report says.
-func (r *registry) scale(src *source) sample.Scale {
-	return sample.Scale{
-		Workload:   cmp.Or(r.aliases[src.controller], src.controller),
-		Time:       timeOf(src.report.time),
-		Controller: src.dialect.Controller,
-		Desired:    src.report.desired,
-		Ready:      src.report.ready,
+func (r *registry) noteAlias(rep *replica) {
+	controller, workload := cmp.Or(rep.owner, rep.guess), cmp.Or(rep.chosen, rep.owner, rep.service, rep.guess)
+	if key := (sample.Workload{Namespace: rep.namespace, Name: controller}); controller == workload || controller == rep.name {
+		delete(r.aliases, key)
+	} else {
+		r.aliases[key] = sample.Workload{Namespace: rep.namespace, Name: workload}
 	}
 }
 
@@ -132,6 +160,7 @@ func (r *registry) sweep() {
 			src.forgetSeries(src.report.time - seriesIdle)
 		}
 	}
+	r.directory.forget(r.clock - directoryIdle)
 	r.crowded = false
 
 	clear(r.aliases)
@@ -151,7 +180,7 @@ func (r *registry) detach(src *source) {
 	if e.sources = without(e.sources, src); len(e.sources) > 0 {
 		return
 	}
-	if e.time != 0 {
+	if e.counted {
 		r.entities--
 	}
 	if e.replica.entities = without(e.replica.entities, e); len(e.replica.entities) == 0 {

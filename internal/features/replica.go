@@ -9,13 +9,13 @@ import (
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
-// A replica is a pod or, outside Kubernetes, a process with its container. It
+// A replica is a node, a pod or, outside Kubernetes, a process with its container. It
 // pools what its sources know, so that its entities agree on their workload.
 type replica struct {
-	name, namespace, node string
-	owner, service, guess string // names for the workload, the best first
-	entities              []*entity
-	keys                  []uint64 // under which the registry holds it
+	name, namespace, node         string
+	chosen, owner, service, guess string // names for the workload, the best first
+	entities                      []*entity
+	keys                          []uint64 // under which the registry holds it
 }
 
 // learn takes from id what the replica does not know yet.
@@ -27,18 +27,28 @@ func (r *replica) learn(id *identity.Identity) {
 		r.owner = id.Owner()
 	}
 	r.namespace = cmp.Or(r.namespace, id.Namespace())
-	r.node = cmp.Or(r.node, id.Node())
+	r.node = cmp.Or(id.Node(), r.node)
 	r.service = cmp.Or(r.service, id.Service())
 }
 
-// entity returns the entity of the given kind that id describes, which may be new.
-func (r *replica) entity(kind sample.Kind, id *identity.Identity) *entity {
-	e := &entity{replica: r, kind: kind, role: id.Role(), service: id.Service()}
+// entity returns the entity that src describes. It may be new, or nil if there
+// is no room for it.
+func (r *replica) entity(src *source, id *identity.Identity) *entity {
+	e := &entity{replica: r, kind: src.dialect.Kind, role: id.Role(), service: id.Service(), containerID: id.ContainerID(), pid: id.PID()}
 	if id.Pod() == "" {
 		e.process = id.Name()
 	}
-	if i := slices.IndexFunc(r.entities, e.isSame); i >= 0 {
-		return r.entities[i]
+	i := slices.IndexFunc(r.entities, e.isSame)
+	if i < 0 {
+		i = slices.IndexFunc(r.entities, func(other *entity) bool { return e.isRenamed(other, src.channel) })
+	}
+	switch {
+	case i >= 0:
+		known := r.entities[i]
+		known.containerID, known.pid = cmp.Or(e.containerID, known.containerID), cmp.Or(e.pid, known.pid)
+		return known
+	case len(r.entities) >= maxReplicaEntities:
+		return nil
 	}
 	e.name = r.freeName(e, id)
 	r.entities = append(r.entities, e)
@@ -52,9 +62,23 @@ func (e *entity) isSame(other *entity) bool {
 	if e.kind == sample.Container {
 		return e.role == other.role
 	}
-	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
 	return agree(e.role, other.role) && agree(e.service, other.service) && agree(e.process, other.process)
 }
+
+// isRenamed reports whether e is the other JVM under the name that a second
+// producer has for it. Two names from one producer are two JVMs, unless they
+// come with one process ID.
+func (e *entity) isRenamed(other *entity, channel uint64) bool {
+	if e.kind != sample.JVM || other.kind != sample.JVM || !agree(e.role, other.role) || !agree(e.containerID, other.containerID) {
+		return false
+	}
+	if e.pid > 1 && e.pid == other.pid {
+		return true
+	}
+	return agree(e.process, other.process) && !slices.ContainsFunc(other.sources, func(src *source) bool { return src.channel == channel })
+}
+
+func agree(a, b string) bool { return a == b || a == "" || b == "" }
 
 // freeName returns a name for e that no other entity of the replica has. A JVM
 // has the replica's own name, and its container adds its role.

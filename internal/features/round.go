@@ -40,16 +40,17 @@ func (r *round) note(p *point, request uint64, reset bool) {
 type report struct {
 	time, started  instant
 	values         sample.Values
-	desired, ready int  // a controller's replicas; -1 where unknown
-	restarted      bool // since the round before
-	partial        bool // it closed before it was complete
+	own            float64 // the value of a user's series
+	desired, ready int     // a controller's replicas; -1 where unknown
+	restarted      bool    // since the round before
+	partial        bool    // it closed before it was complete
 }
 
 // isComplete reports whether the open round has all that the last one had.
 // The first round has nothing to go by, so it is taken as it comes.
 func (s *source) isComplete() bool {
 	if s.report.time == 0 {
-		return s.proven || s.dialect.Kind != sample.JVM
+		return !s.awaitsProof()
 	}
 	restarted := s.round.reset || s.isRestart(s.round.start)
 	var met, wanted uint64 // sets of ranks
@@ -86,7 +87,7 @@ func (s *source) close() {
 	s.before = s.report.time
 	s.report = report{
 		time: s.round.time, started: started, restarted: restarted, partial: !complete,
-		values:  totals.Features(),
+		values: totals.Features(), own: totals[dialect.Own],
 		desired: replicas(totals[dialect.Desired]), ready: replicas(totals[dialect.Ready]),
 	}
 

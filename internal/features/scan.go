@@ -13,6 +13,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
+	"github.com/foreshock/foreshock/internal/sample"
 )
 
 // maxSkew is how far ahead of ours a producer's clock may be. A point from
@@ -21,11 +22,15 @@ const maxSkew = 10 * time.Minute
 
 // A scanner reduces a request to the points that some dialect knows.
 type scanner struct {
-	registry *registry
-	stats    *Stats
+	registry          *registry
+	stats             *Stats
+	own               dialect.Catalog // the user's series
+	workloadAttribute string
 
 	now       instant // of arrival; 0 offline
 	points    []point
+	scratch   subject
+	nodes     []nodeMetric
 	latest    instant // of the points
 	unordered bool    // some source's points go back in time
 }
@@ -33,7 +38,15 @@ type scanner struct {
 // A subject is an identity with its hash.
 type subject struct {
 	identity.Identity
-	hash uint64
+	hash  uint64
+	attrs pcommon.Map // of its resource
+}
+
+// A nodeMetric waits for the end of its request, which may yet name its node.
+type nodeMetric struct {
+	metric   pmetric.Metric
+	match    *dialect.Match
+	resource subject
 }
 
 // scan returns the points of md, those of each source in time order. They are
@@ -44,6 +57,11 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)
 	}
+	for i := range s.nodes {
+		s.scanMetric(s.nodes[i].metric, s.nodes[i].match, &s.nodes[i].resource)
+	}
+	clear(s.nodes)
+	s.nodes = s.nodes[:0]
 	if s.unordered {
 		slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.time, b.time) })
 	}
@@ -55,23 +73,31 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 	for _, sm := range rm.ScopeMetrics().All() {
 		for _, m := range sm.Metrics().All() {
 			matches := dialect.Lookup(m.Name())
+			if own := s.own.Lookup(m); own != nil {
+				matches = slices.Concat(matches, own)
+			}
 			if len(matches) == 0 {
 				s.stats.Unrelated++
 				continue
 			}
 			if resource.hash == 0 {
-				resource.Overlay(rm.Resource().Attributes())
+				resource.attrs = rm.Resource().Attributes()
+				resource.Overlay(resource.attrs)
 				resource.hash = resource.Hash()
 			}
 			for i := range matches {
-				s.scanMetric(m, &matches[i], &resource)
+				if match := &matches[i]; match.Dialect.Kind == sample.Node {
+					s.nodes = append(s.nodes, nodeMetric{m, match, resource})
+				} else {
+					s.scanMetric(m, match, &resource)
+				}
 			}
 		}
 	}
 }
 
 func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *subject) {
-	scale := match.Scale(m.Unit())
+	d, scale := match.Dialect, match.Scale(m.Unit())
 	var shared *source // of the points that name no subject of their own
 	for i := range pointCount(m) {
 		var p point
@@ -79,31 +105,68 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 		if p.route = match.Route(attrs); p.route == nil {
 			continue
 		}
+		if p.route.Form == dialect.Timer && match.Part == dialect.Whole && !p.timer { // a summary's quantile
+			continue
+		}
+		hash, namesSubject := hashAttributes(attrs, d.SeriesKeys)
+		of := resource
+		if namesSubject || d.View != nil || d.Kind == sample.Node {
+			if of = s.subjectOf(d, resource, attrs); of == nil {
+				continue
+			}
+		}
 		if reason := s.date(&p); reason != usable {
 			s.stats.count(reason)
 			continue
 		}
 		p.flaw = p.check()
+		if d.Kind == "" && d.Controller == "" {
+			s.stats.count(s.registry.note(&of.Identity, p.flaw))
+			continue
+		}
 		if match.Part == dialect.CountPart {
 			p.value, p.count = 0, p.value
 		}
 		p.value *= scale
+		p.key = seriesKey(p.route, hash+match.Salt)
 
-		hash, namesSubject := hashAttributes(attrs)
-		p.key = seriesKey(p.route, hash+uint64(match.Part))
-		switch {
-		case namesSubject:
-			own := *resource
-			own.Overlay(attrs)
-			own.hash = own.Hash()
-			p.source = s.registry.source(&own, match, p.flaw == usable)
-		case shared == nil:
-			shared = s.registry.source(resource, match, p.flaw == usable)
-			fallthrough
-		default:
+		if of != resource {
+			p.source = s.registry.source(of, match, &p)
+		} else if p.source = shared; shared == nil {
+			shared = s.registry.source(of, match, &p)
 			p.source = shared
 		}
+		s.chooseWorkload(p.source, attrs, resource.attrs)
 		s.keep(&p, attrs)
+	}
+}
+
+// subjectOf returns whom a point describes, or nil if that is nothing to watch.
+// The result is valid until the next call.
+func (s *scanner) subjectOf(d *dialect.Dialect, resource *subject, attrs pcommon.Map) *subject {
+	of := &s.scratch
+	*of = *resource
+	if d.View == nil {
+		of.Overlay(attrs)
+	} else if !d.View(&of.Identity, attrs) {
+		return nil
+	}
+	if d.Kind == sample.Node {
+		of.BecomeNode(s.registry.directory.node)
+	}
+	of.hash = of.Hash()
+	return of
+}
+
+// chooseWorkload applies the attribute by which the user names workloads.
+func (s *scanner) chooseWorkload(src *source, point, resource pcommon.Map) {
+	if s.workloadAttribute == "" || src == nil || src.entity == nil || src.entity.replica.chosen != "" || src.dialect.View != nil {
+		return
+	}
+	name := cmp.Or(identity.Label(point, s.workloadAttribute), identity.Label(resource, s.workloadAttribute))
+	if name != "" && len(name) <= identity.MaxLength {
+		src.entity.replica.chosen = strings.Clone(name)
+		s.registry.noteAlias(src.entity.replica)
 	}
 }
 
@@ -129,7 +192,7 @@ func (s *scanner) keep(p *point, attrs pcommon.Map) {
 		return
 	}
 	if key := src.dialect.ProblemKey; key != "" && p.flaw == usable {
-		if reason, ok := attrs.Get(key); ok && reason.Str() != src.problem {
+		if reason, ok := attrs.Get(key); ok && reason.Str() != src.problem && len(reason.Str()) <= identity.MaxLength {
 			src.problem = strings.Clone(reason.Str())
 		}
 	}
@@ -140,8 +203,15 @@ func (s *scanner) keep(p *point, attrs pcommon.Map) {
 }
 
 // hashAttributes returns a hash that does not depend on the attributes' order,
-// and whether any of them says whom the point describes.
-func hashAttributes(attrs pcommon.Map) (hash uint64, namesSubject bool) {
+// and whether any of them says whom the point describes. Unless only is nil, it
+// looks at no others.
+func hashAttributes(attrs pcommon.Map, only []string) (hash uint64, namesSubject bool) {
+	if only != nil {
+		for _, key := range only {
+			hash = 31*hash + xxhash.Sum64String(identity.Label(attrs, key))
+		}
+		return hash, false
+	}
 	for key, value := range attrs.All() {
 		if identity.IsKey(key) {
 			namesSubject = true

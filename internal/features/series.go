@@ -119,7 +119,11 @@ func total(all []series) dialect.Totals {
 			if givenBy[term.Slot] != route.Rule && math.IsNaN(totals[term.Slot]) {
 				givenBy[term.Slot], totals[term.Slot] = route.Rule, 0
 			}
-			if givenBy[term.Slot] == route.Rule {
+			switch {
+			case givenBy[term.Slot] != route.Rule:
+			case term.Tally:
+				totals[term.Slot]++
+			default:
 				totals[term.Slot] += term.Value*value + term.Count*count
 			}
 		}

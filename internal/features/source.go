@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,10 +24,14 @@ const (
 // A source is one producer's view of one entity or controller. It gathers
 // points into rounds, one for each time that the producer measured.
 type source struct {
-	dialect    *dialect.Dialect
-	entity     *entity         // nil for a controller
-	controller sample.Workload // for a controller
-	problem    string
+	dialect       *dialect.Dialect
+	channel       uint64
+	entity        *entity         // nil for a controller, and for a process not yet shown to be a JVM
+	container     string          // the container's ID, if the dialect lingers
+	born          instant         // the time of its first point
+	controller    sample.Workload // for a controller
+	controllerKey uint64          // the same for all producers' views of it
+	problem       string
 
 	series []series // in order of key
 	round  round
@@ -111,6 +116,7 @@ func (s *source) add(p *point, known *series) Reason {
 	if known == nil {
 		known = s.insert(p, previous)
 	}
+	s.born = cmp.Or(s.born, p.time)
 	reset := known.update(p, previous)
 	s.proven = s.proven || !p.route.Auxiliary
 
@@ -165,8 +171,13 @@ func (s *source) beganSince(previous instant, p *point) bool {
 // isBystander reports whether the source has shown that it is not what its
 // dialect describes, as a Go server does by sending requests and no JVM metric.
 func (s *source) isBystander() bool {
-	return !s.proven && s.before != 0 && s.dialect.Kind == sample.JVM
+	return s.awaitsProof() && s.before != 0
 }
+
+func (s *source) awaitsProof() bool { return !s.proven && needsProof(s.dialect) }
+
+// needsProof reports whether other kinds of process send some of d's metrics too.
+func needsProof(d *dialect.Dialect) bool { return d.Kind == sample.JVM && d.Extra == "" }
 
 // forgetSeries drops the series that have had no point since the cutoff. A
 // collector's are kept: they are few, and a rare one is still there.

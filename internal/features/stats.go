@@ -22,7 +22,7 @@ const (
 	Duplicate                     // as old as the series' latest point
 	Late                          // older than that, or its sample had already left
 	Reset                         // a counter started again, so the point is only a new baseline
-	OverLimit                     // too many sources, or too many series in one
+	OverLimit                     // too many sources, workloads, or series in one source; or too long a name
 
 	// ReasonCount is the number of reasons.
 	ReasonCount

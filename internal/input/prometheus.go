@@ -19,7 +19,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 )
 
-// prometheusRecords reads one scrape, as one record for each timestamp in it.
+// prometheusRecords reads one scrape, as one record for each minute that it covers.
 // job names the target unless its labels do, and samples without a timestamp
 // get the latest one in the file or else the time at which it was written.
 func prometheusRecords(text io.Reader, job string, written time.Time) (iter.Seq2[record, error], error) {
@@ -75,7 +75,8 @@ type scrape struct {
 
 type target struct{ job, instance string }
 
-// A moment is the samples that share a timestamp.
+// A moment is the samples of the minute up to some time. cAdvisor's are spread
+// over many seconds, and belong with the limits that come without a timestamp.
 type moment struct {
 	metrics pmetric.Metrics
 	targets map[target]pmetric.MetricSlice
@@ -96,6 +97,7 @@ func (s *scrape) targetOf(m *dto.Metric) target {
 
 // metricsOf returns the metrics of a target at a time.
 func (s *scrape) metricsOf(t target, ms int64) pmetric.MetricSlice {
+	ms += (s.latest - ms) % time.Minute.Milliseconds()
 	at := s.moments[ms]
 	if at == nil {
 		at = &moment{pmetric.NewMetrics(), map[target]pmetric.MetricSlice{}}

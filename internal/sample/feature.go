@@ -12,6 +12,7 @@ const (
 	CPULimit           // the container's quota
 	CPURequest         // the container's request
 	CPUCount           // processors that the JVM or the node has
+	CPUShare           // the part of the processors in use, from producers that give no cores
 	Throttled          // share of scheduler periods in which the quota was hit
 
 	HeapUsed
@@ -61,7 +62,8 @@ const (
 )
 
 var featureNames = [FeatureCount]string{
-	CPU: "cpu", CPULimit: "cpu_limit", CPURequest: "cpu_request", CPUCount: "cpu_count", Throttled: "cpu_throttled",
+	CPU: "cpu", CPULimit: "cpu_limit", CPURequest: "cpu_request", CPUCount: "cpu_count",
+	CPUShare: "cpu_utilization", Throttled: "cpu_throttled",
 
 	HeapUsed: "heap_used", HeapLimit: "heap_limit", HeapCommitted: "heap_committed",
 	EdenUsed: "eden_used", EdenCommitted: "eden_committed", SurvivorUsed: "survivor_used",

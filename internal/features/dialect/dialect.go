@@ -2,20 +2,52 @@
 // metrics mean. A producer is a table of rules, and one matcher reads them all.
 package dialect
 
-import "github.com/foreshock/foreshock/internal/sample"
+import (
+	"github.com/foreshock/foreshock/internal/features/identity"
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// all lists every dialect that is recognised.
+var all = []*Dialect{
+	&semconvJVM, &unreadableJVM, &oldJavaAgent, &micrometer, &clientJava, &mbeans, &elasticsearch,
+	&semconvContainer, &cadvisor, &cadvisorSpec, &netdataCgroup,
+	&hostmetrics, &kubeletNode, &cadvisorNode, &cadvisorMachine, &nodeExporter, &hostNames, &netdataCPU, &netdataMemory,
+	&containerSpec, &nodeSpec, &deployment, &statefulSet, &daemonSet, &job,
+	&kubeContainer, &kubePod, &kubeNode, &kubeDeployment, &kubeStatefulSet, &kubeDaemonSet, &kubeJob,
+}
 
 // Dialect is the metrics that one producer reports together about one subject.
+// With neither Kind nor Controller, its points only say how names relate.
 type Dialect struct {
-	// Kind is the kind of entity described. It is empty if Controller is set.
+	// Kind is the kind of entity described.
 	Kind sample.Kind
 	// Controller is the Kubernetes kind whose replicas the dialect counts.
 	Controller string
+	// Extra is the name of the feature, in a dialect made for a user's own series.
+	Extra string
 	// ProblemKey is the attribute that says why the entity could not be read.
 	ProblemKey string
 
-	unless string // points with this attribute are another producer's, under the same name
-	rules  []Rule // where two give the same slot, the earlier one wins
+	// View finds the subject of a producer that speaks for others.
+	View identity.View
+	// SeriesKeys, unless nil, are the only attributes that tell a subject's
+	// series apart. The rest may differ between two scrapes of the same thing.
+	SeriesKeys []string
+	// Lingers marks a producer that goes on reporting containers that have ended.
+	Lingers bool
+
+	where conditions // that all its points meet
+	rules []Rule     // where two give the same slot, the earlier one wins
 }
+
+// conditions maps attributes to the values that they must have.
+type conditions map[string]string
+
+// The values in conditions that stand for no particular text.
+const (
+	absent  = ""
+	present = "*"
+)
 
 // Rule says how to read one metric.
 type Rule struct {
@@ -27,8 +59,13 @@ type Rule struct {
 	// one: any server has requests, and a stopped container has limits.
 	Auxiliary bool
 
-	name  string // with dots, and without the suffixes that Prometheus adds
-	unit  unit   // assumed when neither the metric nor its name states one
+	// name has dots where the producer has, and none of the suffixes that
+	// Prometheus adds. A * stands for each value of the first selector.
+	name  string
+	also  []string // other names, whose series are added to those of name
+	count string   // the name of a timer's count, where name is only its sum
+	unit  unit     // assumed when neither the metric nor its name states one
+	where conditions
 	by    []selector
 	terms []Term // for points that no selector claims
 }
@@ -58,6 +95,7 @@ type selector struct {
 type Term struct {
 	Slot         Slot
 	Value, Count float64
+	Tally        bool // add 1 instead, so that the slot counts series
 }
 
 // into returns the terms that add a series' value to each of the slots.
@@ -67,4 +105,23 @@ func into[S Slot | sample.Feature](slots ...S) []Term {
 		terms[i] = Term{Slot: Slot(slot), Value: 1}
 	}
 	return terms
+}
+
+func scaled[S Slot | sample.Feature](slot S, factor float64) []Term {
+	return []Term{{Slot: Slot(slot), Value: factor}}
+}
+
+func tally(f sample.Feature) []Term { return []Term{{Slot: Slot(f), Tally: true}} }
+
+type cases = map[string][]Term
+
+func by(key string, terms cases) []selector { return []selector{{key, terms}} }
+
+// anyOf gives several values of an attribute the same terms.
+func anyOf(terms []Term, values ...string) cases {
+	c := cases{}
+	for _, value := range values {
+		c[value] = terms
+	}
+	return c
 }

@@ -26,7 +26,7 @@ var (
 
 var areas = map[string]pool{
 	"heap":     {heap: true, use: sample.HeapUsed},
-	"non_heap": otherNonHeap,
+	"non_heap": otherNonHeap, "nonheap": otherNonHeap, "non-heap": otherNonHeap,
 }
 
 var pools = map[string]pool{
@@ -50,6 +50,9 @@ var pools = map[string]pool{
 	"balanced-reserved": {heap: true, use: sample.HeapUsed, overlaps: true},
 	"JIT code cache":    codeCache, "JIT data cache": otherNonHeap,
 	"class storage": metaspace, "miscellaneous non-heap storage": otherNonHeap,
+
+	// Elasticsearch
+	"young": sharedEden, "survivor": sharedSurvivor, "old": old,
 }
 
 func (p pool) used() []Term {
@@ -100,6 +103,26 @@ func byPool(key string, names map[string]pool, terms func(pool) []Term) selector
 	return s
 }
 
+func poolsBy(key string, terms func(pool) []Term) []selector {
+	return []selector{byPool(key, pools, terms)}
+}
+
+func areasBy(key string, terms func(pool) []Term) []selector {
+	return []selector{byPool(key, areas, terms)}
+}
+
+// poolsOrAreas selects by pool, and for an unknown pool by its area.
+func poolsOrAreas(poolKey, areaKey string, terms func(pool) []Term) []selector {
+	return append(poolsBy(poolKey, terms), areasBy(areaKey, terms)...)
+}
+
+func direct(key string, f sample.Feature) []selector { return by(key, cases{"direct": into(f)}) }
+
+var requests = []Term{
+	{Slot: Slot(sample.Requests), Count: 1},
+	{Slot: Slot(sample.RequestTime), Value: 1},
+}
+
 var (
 	pauses          = into(sample.GCTime)
 	youngPause      = collector(1, 1, 0)
@@ -126,6 +149,9 @@ var collectors = map[string][]Term{
 	// OpenJ9
 	"scavenge": youngPause, "global": fullPause,
 	"partial gc": youngPause, "global garbage collect": fullPause,
+
+	// Elasticsearch
+	"young": youngPause, "old": fullPause,
 }
 
 // collector weighs a collector's time as pause time, and its count as young
@@ -138,10 +164,13 @@ func collector(pause, young, full float64) []Term {
 	}
 }
 
-var threadStates = map[string][]Term{
-	"runnable":      threadState(1, 0, 0),
-	"blocked":       threadState(0, 1, 0),
-	"waiting":       threadState(0, 0, 1),
+// gcActions serve where the collector is not named.
+var gcActions = cases{"end of minor GC": youngPause, "end of major GC": fullPause}
+
+var threadStates = cases{
+	"runnable": threadState(1, 0, 0), "RUNNABLE": threadState(1, 0, 0),
+	"blocked": threadState(0, 1, 0), "BLOCKED": threadState(0, 1, 0),
+	"waiting": threadState(0, 0, 1), "WAITING": threadState(0, 0, 1),
 	"timed_waiting": threadState(0, 0, 0),
 }
 

@@ -1,8 +1,11 @@
 package dialect
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
@@ -12,7 +15,9 @@ type Match struct {
 	// Channel differs between dialects, and between the native and the
 	// Prometheus spelling of one. Series of two channels are never added up.
 	Channel uint64
+	Scraped bool // it is the Prometheus spelling
 	Part    Part
+	Salt    uint64 // tells apart the series that one rule has under several names
 
 	scale  float64 // stated by the name; 0 if it is not
 	router *router
@@ -21,7 +26,7 @@ type Match struct {
 // Part says which of a timer's two numbers a metric holds.
 type Part uint8
 
-// A timer is in parts when Prometheus' _sum and _count series come untyped.
+// A timer is in parts when its sum and its count come as plain numbers.
 const (
 	Whole Part = iota
 	SumPart
@@ -47,27 +52,23 @@ func (m *Match) Scale(unit string) float64 {
 	if scale, ok := scales[m.router.unit][unit]; ok {
 		return scale
 	}
-	return 1
+	return assumed[m.router.unit]
 }
 
 // Route returns the route of a point with these attributes, or nil if the
 // point is of no use or is another dialect's.
 func (m *Match) Route(attrs pcommon.Map) *Route {
-	if m.Dialect.unless != "" {
-		if _, ok := attrs.Get(m.Dialect.unless); ok {
+	for _, c := range m.router.conditions {
+		value, ok := c.get(attrs)
+		if ok != (c.want != absent) || ok && c.want != present && value.AsString() != c.want {
 			return nil
 		}
 	}
 	for _, c := range m.router.choices {
-		value, ok := attrs.Get(c.key)
-		if !ok {
-			value, ok = attrs.Get(c.translatedKey)
-		}
-		if !ok {
-			continue
-		}
-		if route, ok := c.routes[value.Str()]; ok {
-			return route
+		if value, ok := c.get(attrs); ok {
+			if route, ok := c.routes[value.Str()]; ok {
+				return route
+			}
 		}
 	}
 	return m.router.otherwise
@@ -75,17 +76,36 @@ func (m *Match) Route(attrs pcommon.Map) *Route {
 
 // A router is a rule made ready for matching.
 type router struct {
-	unit      unit
-	choices   []choice
-	otherwise *Route
+	unit       unit
+	conditions []condition
+	choices    []choice
+	otherwise  *Route
+}
+
+type attribute struct{ key, translated string }
+
+func newAttribute(key string) attribute { return attribute{key, translate(key)} }
+
+func (a attribute) get(attrs pcommon.Map) (pcommon.Value, bool) {
+	value, ok := attrs.Get(a.key)
+	if !ok && a.translated != a.key {
+		return attrs.Get(a.translated)
+	}
+	return value, ok
+}
+
+type condition struct {
+	attribute
+	want string
 }
 
 type choice struct {
-	key, translatedKey string
-	routes             map[string]*Route
+	attribute
+	routes map[string]*Route
 }
 
-func newRouter(rule *Rule, rank int) *router {
+func newRouter(d *Dialect, rank int) *router {
+	rule := &d.rules[rank]
 	route := func(terms []Term) *Route {
 		if len(terms) == 0 {
 			return nil
@@ -93,8 +113,13 @@ func newRouter(rule *Rule, rank int) *router {
 		return &Route{Rule: rule, Rank: uint8(rank), Terms: terms}
 	}
 	r := &router{unit: rule.unit, otherwise: route(rule.terms)}
+	for _, where := range []conditions{d.where, rule.where} {
+		for key, want := range where {
+			r.conditions = append(r.conditions, condition{newAttribute(key), want})
+		}
+	}
 	for _, s := range rule.by {
-		c := choice{s.key, translate(s.key), map[string]*Route{}}
+		c := choice{newAttribute(s.key), map[string]*Route{}}
 		for value, terms := range s.terms {
 			c.routes[value] = route(terms)
 		}
@@ -103,26 +128,60 @@ func newRouter(rule *Rule, rank int) *router {
 	return r
 }
 
-var spellings = spell(all)
+// expand returns the routers of a name: one, or with a * one for each value
+// that may stand there.
+func (r *router) expand(name string) map[string]*router {
+	if !strings.Contains(name, "*") {
+		return map[string]*router{name: r}
+	}
+	routers := map[string]*router{}
+	for value, route := range r.choices[0].routes {
+		if route != nil {
+			routers[strings.Replace(name, "*", strings.ReplaceAll(value, " ", "-"), 1)] = &router{unit: r.unit, otherwise: route}
+		}
+	}
+	return routers
+}
 
-// spell indexes the rules by every name that their metrics may arrive under.
-func spell(dialects []*Dialect) map[string][]Match {
-	index := map[string][]Match{}
-	for i, d := range dialects {
+// An index holds rules by every name that their metrics may arrive under.
+type index map[string][]Match
+
+var spellings = func() index {
+	x := index{}
+	for i, d := range all {
 		for rank := range d.rules {
-			rule := &d.rules[rank]
-			router := newRouter(rule, rank)
-			for j, stem := range []string{rule.name, translate(rule.name)} {
-				for name, scale := range withUnits(stem, rule.unit) {
-					for suffix, part := range typeSuffixes[rule.Form] {
-						index[name+suffix] = append(index[name+suffix],
-							Match{Dialect: d, Channel: uint64(2*i + j), Part: part, scale: scale, router: router})
+			x.addRule(d, i, rank)
+		}
+	}
+	return x
+}()
+
+func (x index) addRule(d *Dialect, number, rank int) {
+	rule, router := &d.rules[rank], newRouter(d, rank)
+	add := func(pattern string, u unit, suffixes map[string]Part) {
+		for name, router := range router.expand(pattern) {
+			for _, stem := range slices.Compact([]string{name, translate(name)}) {
+				m := Match{Dialect: d, Channel: uint64(2 * number), Scraped: !strings.Contains(stem, "."), router: router}
+				if m.Scraped {
+					m.Channel++
+				}
+				for spelled, scale := range withUnits(stem, u) {
+					for suffix, part := range suffixes {
+						m.scale, m.Part, m.Salt = scale, part, xxhash.Sum64String(name)+uint64(part)
+						x[spelled+suffix] = append(x[spelled+suffix], m)
 					}
 				}
 			}
 		}
 	}
-	return index
+	if rule.count != "" {
+		add(rule.name, rule.unit, map[string]Part{"": SumPart, "_total": SumPart})
+		add(rule.count, plain, map[string]Part{"": CountPart, "_total": CountPart})
+		return
+	}
+	for _, name := range append([]string{rule.name}, rule.also...) {
+		add(name, rule.unit, typeSuffixes[rule.Form])
+	}
 }
 
 var typeSuffixes = [...]map[string]Part{
@@ -141,4 +200,6 @@ func withUnits(name string, u unit) map[string]float64 {
 	return names
 }
 
-func translate(name string) string { return strings.ReplaceAll(name, ".", "_") }
+var notInPrometheusNames = regexp.MustCompile(`[^\w:]`)
+
+func translate(name string) string { return notInPrometheusNames.ReplaceAllString(name, "_") }

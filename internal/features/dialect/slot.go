@@ -16,8 +16,15 @@ const (
 	StartTime                                    // seconds since 1970
 	Desired                                      // replicas
 	Ready                                        // replicas
+	Own                                          // a user's series
 
 	cpuShare // of the processors available
+	cpuUsage // cores, as the kubelet divides them by the request and the limit
+	shareOfRequest
+	shareOfLimit
+	quota
+	quotaPeriod
+	memoryAvailable
 	periods
 	throttledPeriods
 	unreadable
@@ -32,9 +39,17 @@ type Totals [SlotCount]float64
 // Features returns the features, including those that follow from other slots.
 func (t *Totals) Features() sample.Values {
 	v := sample.Values(t[:sample.FeatureCount])
-	if !v.Has(sample.CPU) {
-		v[sample.CPU] = t[cpuShare] * v[sample.CPUCount]
+	derive := func(f sample.Feature, value float64) {
+		if !v.Has(f) && value >= 0 {
+			v[f] = value
+		}
 	}
+	derive(sample.CPU, t[cpuShare]*v[sample.CPUCount])
+	derive(sample.CPULimit, t[quota]/t[quotaPeriod])
+	derive(sample.CPULimit, millicores(t[cpuUsage]/t[shareOfLimit]))
+	derive(sample.CPURequest, millicores(t[cpuUsage]/t[shareOfRequest]))
+	derive(sample.MemoryWorkingSet, v[sample.MemoryLimit]-t[memoryAvailable])
+	derive(sample.MemoryLimit, v[sample.MemoryWorkingSet]+t[memoryAvailable])
 	if t[periods] > 0 {
 		v[sample.Throttled] = min(t[throttledPeriods]/t[periods], 1)
 	} else if t[periods] == 0 { // an idle container is given no periods
@@ -46,4 +61,12 @@ func (t *Totals) Features() sample.Values {
 		}
 	}
 	return v
+}
+
+// millicores rounds a request or limit to what Kubernetes can express.
+func millicores(cores float64) float64 {
+	if cores < 0.0005 {
+		return math.NaN()
+	}
+	return math.Round(cores*1000) / 1000
 }

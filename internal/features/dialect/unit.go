@@ -8,18 +8,27 @@ const (
 	ratio
 	bytes
 	seconds
+	milliseconds
+	nanoseconds
 )
 
 // scales gives, for each way to write a unit, its size in the base unit. The
 // same words serve as a metric's unit and as the suffix of its name.
 var scales = [...]map[string]float64{
-	plain: nil,
-	ratio: {"ratio": 1},
-	bytes: {"bytes": 1},
-	seconds: {
-		"s": 1, "seconds": 1,
-		"ms": 1e-3, "milliseconds": 1e-3,
-		"us": 1e-6, "microseconds": 1e-6,
-		"ns": 1e-9, "nanoseconds": 1e-9,
-	},
+	plain:   nil,
+	ratio:   {"ratio": 1},
+	bytes:   {"bytes": 1},
+	seconds: times, milliseconds: times, nanoseconds: times,
 }
+
+var times = map[string]float64{
+	"s": 1, "seconds": 1,
+	"ms": 1e-3, "milliseconds": 1e-3,
+	"us": 1e-6, "microseconds": 1e-6,
+	"ns": 1e-9, "nanoseconds": 1e-9,
+}
+
+// assumed is each unit's own size.
+var assumed = [...]float64{plain: 1, ratio: 1, bytes: 1, seconds: 1, milliseconds: 1e-3, nanoseconds: 1e-9}
+
+const mebibyte = 1 << 20

@@ -5,6 +5,7 @@ package identity
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,12 +18,15 @@ type field uint8
 const (
 	namespace field = iota
 	owner
+	batchJob
 	replicaSet
 	pod
 	container
 	node
 	serviceNamespace
 	service
+	job   // the service's name if it was pushed, and the scrape job's if it was scraped
+	route // tells apart two scrapes of one target by one job
 	instance
 	containerID
 	containerName // the runtime's name, as opposed to the name within a pod
@@ -31,17 +35,20 @@ const (
 )
 
 // keys lists the attributes that give each field, the most trusted first. Each
-// is also read with underscores, and is then trusted more: after a scrape
-// service.name is the job, while service_name is what the service calls itself.
+// is also read with underscores, unless an earlier field has that spelling: after
+// a scrape service.name is the job, and service_name what the service calls itself.
 var keys = [fieldCount][]string{
-	namespace:        {"k8s.namespace.name", "namespace"},
-	owner:            {"k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name", "k8s.cronjob.name", "k8s.job.name"},
+	namespace:        {"k8s.namespace.name", "namespace", "kubernetes_namespace"},
+	owner:            {"k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name", "k8s.cronjob.name"},
+	batchJob:         {"k8s.job.name"},
 	replicaSet:       {"k8s.replicaset.name"},
-	pod:              {"k8s.pod.name", "pod"},
+	pod:              {"k8s.pod.name", "pod", "kubernetes_pod_name"},
 	container:        {"k8s.container.name", "container"},
-	node:             {"k8s.node.name", "node"},
+	node:             {"k8s.node.name", "node", "kubernetes_node"},
 	serviceNamespace: {"service.namespace"},
-	service:          {"service.name", "job"},
+	service:          {"service_name", "application"},
+	job:              {"service.name", "job"},
+	route:            {"service"},
 	instance:         {"service.instance.id", "instance"},
 	containerID:      {"container.id"},
 	containerName:    {"container.name"},
@@ -59,7 +66,9 @@ var meanings = func() map[string]meaning {
 		for i, name := range names {
 			trust := uint8(2 * (len(names) - i))
 			m[name] = meaning{field(f), trust}
-			m[strings.ReplaceAll(name, ".", "_")] = meaning{field(f), trust + 1}
+			if translated := strings.ReplaceAll(name, ".", "_"); m[translated].trust == 0 {
+				m[translated] = meaning{field(f), trust + 1}
+			}
 		}
 	}
 	return m
@@ -70,6 +79,8 @@ var meanings = func() map[string]meaning {
 type Identity struct {
 	fields [fieldCount]string
 	pid    int64
+	// Scraped says that the metric is named the Prometheus way.
+	Scraped bool
 }
 
 // Overlay replaces the fields that attrs give. Applying a resource's attributes
@@ -122,15 +133,31 @@ func (id Identity) Clone() Identity {
 // Hash tells apart the processes that report. It leaves out what may be added
 // on the way only once it has been looked up, such as a pod's owner and node.
 func (id *Identity) Hash() uint64 {
-	f := &id.fields
+	f := id.fields
+	if f[service] != "" {
+		f[job] = ""
+	}
 	if f[pod] == "" {
 		return hash(f[:]...) + uint64(id.pid)
 	}
-	return hash(f[namespace], f[pod], f[container], f[service], f[instance], f[containerID]) + uint64(id.pid)
+	return hash(f[namespace], f[pod], f[container], f[service], f[job], f[route], f[instance], f[containerID]) + uint64(id.pid)
 }
 
 // OwnerHash tells apart the controllers that are reported on.
-func (id *Identity) OwnerHash() uint64 { return hash(id.fields[namespace], id.fields[owner]) }
+func (id *Identity) OwnerHash() uint64 {
+	return hash(id.fields[namespace], id.fields[owner], id.fields[batchJob])
+}
+
+// MaxLength is the longest value that may name a subject. Kubernetes allows 253.
+const MaxLength = 1024
+
+// TooLong reports whether a field is longer than MaxLength.
+func (id *Identity) TooLong() bool {
+	return slices.ContainsFunc(id.fields[:], func(value string) bool { return len(value) > MaxLength })
+}
+
+// PodKey is the first of the ReplicaKeys of a pod.
+func (id *Identity) PodKey() uint64 { return hash("pod", id.fields[namespace], id.fields[pod]) }
 
 // ReplicaKeys returns the keys under which different producers' views of one
 // replica meet, the surest first.
@@ -139,9 +166,16 @@ func (id *Identity) ReplicaKeys() []uint64 {
 	var keys []uint64
 	switch {
 	case f[pod] != "":
-		keys = append(keys, hash("pod", f[namespace], f[pod]))
+		keys = append(keys, id.PodKey())
 	case f[instance] != "" || f[containerID] == "":
 		keys = append(keys, hash("process", id.Namespace(), id.Owner(), id.Service(), id.Name()))
+		if f[instance] != "" && f[service] != "" { // not all of a target's metrics need name the service
+			keys = append(keys, hash("process", id.Namespace(), id.Owner(), f[job], id.Name()))
+		}
+	}
+	// Low process IDs are mostly in containers, where many processes have the same.
+	if f[pod] == "" && f[containerID] == "" && f[host] != "" && id.pid >= 300 {
+		keys = append(keys, hash("pid", f[host])+uint64(id.pid))
 	}
 	if f[containerID] != "" {
 		keys = append(keys, hash("container", f[containerID]))

@@ -22,24 +22,39 @@ func (id *Identity) Role() string { return id.fields[container] }
 func (id *Identity) Node() string { return id.fields[node] }
 
 // HasOwner reports, more cheaply than Owner, whether the controller is known.
-func (id *Identity) HasOwner() bool { return id.fields[owner] != "" || id.fields[replicaSet] != "" }
+func (id *Identity) HasOwner() bool {
+	return id.fields[owner] != "" || id.fields[batchJob] != "" || id.fields[replicaSet] != ""
+}
 
 // Owner returns the name of the Kubernetes controller, if known.
 func (id *Identity) Owner() string {
 	if id.fields[owner] != "" {
 		return id.fields[owner]
 	}
+	if id.fields[batchJob] != "" {
+		return cronJobSuffix.ReplaceAllString(id.fields[batchJob], "")
+	}
 	return replicaSetSuffix.ReplaceAllString(id.fields[replicaSet], "")
 }
 
 // Service returns the service's name, unless it is an SDK's placeholder, which
-// unrelated services share.
+// unrelated services share. So do the pods of one scrape job.
 func (id *Identity) Service() string {
-	if strings.HasPrefix(id.fields[service], "unknown_service") {
+	name := id.fields[service]
+	if !id.Scraped || id.fields[pod] == "" {
+		name = cmp.Or(name, id.fields[job])
+	}
+	if strings.HasPrefix(name, "unknown_service") {
 		return ""
 	}
-	return id.fields[service]
+	return name
 }
+
+// ContainerID returns the runtime's ID of the container, if known.
+func (id *Identity) ContainerID() string { return id.fields[containerID] }
+
+// PID returns the process ID, or 0.
+func (id *Identity) PID() int64 { return id.pid }
 
 // GuessedWorkload returns the workload's name for when neither its owner nor
 // its service is known. Failing all else, the replica is a workload by itself.
@@ -64,7 +79,7 @@ func (id *Identity) Name() string {
 	if f[host] != "" && local != "" {
 		return f[host] + "/" + local
 	}
-	return cmp.Or(local, f[host], f[service], "unknown")
+	return cmp.Or(local, f[host], f[service], f[job], "unknown")
 }
 
 // Kubernetes draws the generated parts of names from these characters, which
@@ -73,6 +88,7 @@ const generated = `[bcdfghjklmnpqrstvwxz2456789]`
 
 var (
 	replicaSetSuffix = regexp.MustCompile(`-` + generated + `{6,10}$`)
+	cronJobSuffix    = regexp.MustCompile(`-\d{8,10}$`)
 	// That of a Deployment's pod, a CronJob's, a DaemonSet's or Job's, or a StatefulSet's.
 	podSuffix = regexp.MustCompile(`(-` + generated + `{6,10}|-\d{8,10})?-` + generated + `{5}$|-\d+$`)
 )

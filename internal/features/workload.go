@@ -1,0 +1,113 @@
+package features
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// workloads applies the user's grouping and filters to the names that the data gives.
+type workloads struct {
+	limit            int
+	groups           []Group
+	grouped          []pattern // one for each of groups
+	include, exclude []pattern
+
+	byFoundName map[sample.Workload]*workload
+	byName      map[sample.Workload]*workload
+}
+
+type workload struct {
+	name        sample.Workload
+	seen        instant
+	controllers []*source // of which the workload's replicas are the sum
+}
+
+func newWorkloads(cfg Config) *workloads {
+	ws := &workloads{
+		limit: cmp.Or(cfg.MaxWorkloads, defaultMaxWorkloads), groups: cfg.Groups,
+		include: newPatterns(cfg.Include...), exclude: newPatterns(cfg.Exclude...),
+		byFoundName: map[sample.Workload]*workload{}, byName: map[sample.Workload]*workload{},
+	}
+	for _, g := range cfg.Groups {
+		ws.grouped = append(ws.grouped, newPatterns(g.Match)...)
+	}
+	return ws
+}
+
+// find returns the workload that a name belongs to, or nil if it is left out or if there is no room.
+func (ws *workloads) find(found sample.Workload, kind sample.Kind, now instant) (w *workload, full bool) {
+	if w = ws.byFoundName[found]; w == nil {
+		name := found
+		if i := firstMatch(ws.grouped, found); i >= 0 {
+			name.Name = ws.groups[i].Name
+		}
+		listed := func(patterns []pattern) bool {
+			return firstMatch(patterns, found) >= 0 || firstMatch(patterns, name) >= 0
+		}
+		if listed(ws.exclude) || len(ws.include) > 0 && kind != sample.Node && !listed(ws.include) {
+			return nil, false
+		}
+		if w = ws.byName[name]; w == nil {
+			if len(ws.byName) >= ws.limit {
+				return nil, true
+			}
+			w = &workload{name: name}
+			ws.byName[name] = w
+		}
+		if len(ws.byFoundName) < 2*ws.limit { // it only saves matching again
+			ws.byFoundName[found] = w
+		}
+	}
+	w.seen = now
+	return w, false
+}
+
+func (ws *workloads) forget(cutoff instant) {
+	clear(ws.byFoundName)
+	maps.DeleteFunc(ws.byName, func(_ sample.Workload, w *workload) bool { return w.seen < cutoff })
+}
+
+// scale returns the workload's replicas, given a new report of one of its controllers.
+func (w *workload) scale(src *source) sample.Scale {
+	now := src.report.time
+	w.controllers = append(slices.DeleteFunc(w.controllers, func(other *source) bool {
+		return other.controllerKey == src.controllerKey || now-other.report.time > other.shelfLife()
+	}), src)
+
+	scale := sample.Scale{Workload: w.name, Time: timeOf(now), Controller: src.dialect.Controller}
+	add := func(sum *int, count int) {
+		if *sum += count; count < 0 || *sum < count {
+			*sum = -1
+		}
+	}
+	for _, c := range w.controllers {
+		add(&scale.Desired, c.report.desired)
+		add(&scale.Ready, c.report.ready)
+	}
+	return scale
+}
+
+// A pattern is "name" or "namespace/name", in which * stands for any text.
+type pattern struct {
+	*regexp.Regexp
+	qualified bool
+}
+
+func newPatterns(texts ...string) (patterns []pattern) {
+	for _, text := range texts {
+		expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "?")), `\*`, ".*")
+		patterns = append(patterns, pattern{regexp.MustCompile("^" + expression + "$"), strings.Contains(text, "/")})
+	}
+	return patterns
+}
+
+func firstMatch(patterns []pattern, w sample.Workload) int {
+	return slices.IndexFunc(patterns, func(p pattern) bool {
+		return p.MatchString(w.Name) || p.qualified && p.MatchString(w.Namespace+"/"+w.Name)
+	})
+}
