@@ -55,22 +55,25 @@ final class Faults implements Runnable {
 
   private final Map<String, Fault> faults = new LinkedHashMap<>();
   private final List<byte[]> warmCache = new ArrayList<>();
-  private final Load load;
   private int spinners;
   private volatile double dutyCycle;
 
-  Faults(Shop shop, Load load) {
-    this.load = load;
+  /** Starts with the faults that any JVM can have. */
+  Faults() {
     add("leak", 0.5, every(CHUNK_MB, () -> LEAKED.add(new byte[CHUNK_BYTES])));
     add("loop", 0.005, this::burn);
     add("deadlock", 0.2, every(1, Faults::deadlockTwoThreads));
-    add("poolhang", 0.05, every(1, shop::hangOneWorker));
-    add("slowdown", 0.05, extra -> shop.effort = 1 + extra);
     add("classleak", 50, every(1, () -> LEAKED.add(instanceOfNewClass())));
     add("directleak", 0.5, every(CHUNK_MB, () -> LEAKED.add(ByteBuffer.allocateDirect(CHUNK_BYTES))));
-    add("surge", 1.0 / 60, this::surge);
     add("warmcache", 0.2, every(CHUNK_MB, this::warmCache));
     add("fullgc", 1, progress -> collectOnce());
+  }
+
+  /** Adds the faults that act on requests. */
+  void addThoseOf(Shop shop, Load load) {
+    add("poolhang", 0.05, every(1, shop::hangOneWorker));
+    add("slowdown", 0.05, extra -> shop.effort = 1 + extra);
+    add("surge", 1.0 / 60, progress -> surge(load, progress));
   }
 
   /** Returns the fault of that name, or null. */
@@ -158,7 +161,7 @@ final class Faults implements Runnable {
     return Proxy.newProxyInstance(loader, new Class<?>[] {Runnable.class}, (proxy, method, args) -> null);
   }
 
-  private void surge(double progress) {
+  private void surge(Load load, double progress) {
     load.surging = progress < 1;
     if (progress >= 1) {
       named("surge").rearm();

@@ -21,10 +21,10 @@ final class Readings {
   private final String service = System.getProperty("service.name", "faulty-service");
   private final String instance = System.getProperty("service.instance.id", UUID.randomUUID().toString());
   private final String cpuLimit = System.getProperty("cpu.limit");
-  private final Shop shop;
+  private final Requests requests;
 
-  Readings(Shop shop) {
-    this.shop = shop;
+  Readings(Requests requests) {
+    this.requests = requests;
   }
 
   /** Returns the present readings as one OTLP/JSON request on one line. */
@@ -36,8 +36,7 @@ final class Readings {
     ClassLoadingMXBean classes = ManagementFactory.getClassLoadingMXBean();
     otlp.level("jvm.class.count", "{class}", classes.getLoadedClassCount());
     otlp.counter("jvm.class.loaded", "{class}", classes.getTotalLoadedClassCount());
-    long[] requests = shop.totals();
-    otlp.durations("http.server.request.duration", requests[0], requests[1] / 1e9);
+    requests.writeTo(otlp);
     return otlp.request(
         "service.name", service,
         "service.instance.id", instance,

@@ -9,13 +9,16 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The work: a fixed pool behind a queue ranks offers for a product and caches the page. */
+/** The work: a pool behind a queue ranks offers for a product and caches the page. */
 final class Shop {
   static final int PRODUCTS = 2200;
   private static final int CACHED_PAGES = 2000;
   private static final int PAGE_BYTES = 2048;
   private static final int OFFERS = 3000;
   private static final int QUEUE_LENGTH = 200;
+  private static final int WORKERS = Integer.getInteger("workers", 8);
+  private static final int MAX_WORKERS = Math.max(WORKERS, Integer.getInteger("workers.max", 0));
+  private static final boolean HANG_ON_MONITOR = Boolean.getBoolean("poolhang.monitor");
 
   /** How many times a request does its work. */
   volatile double effort = 1;
@@ -31,15 +34,17 @@ final class Shop {
           });
   private final Semaphore hangsDue = new Semaphore(0);
   private final Semaphore neverReleased = new Semaphore(0);
-  private long served;
-  private long servedNanos;
+  private final Sessions sessions;
+  private final Requests requests;
 
-  Shop(int workerCount) {
+  Shop(Sessions sessions, Requests requests) {
+    this.sessions = sessions;
+    this.requests = requests;
     // A full queue sheds requests, so overload does not look like a leak.
     workers =
         new ThreadPoolExecutor(
-            workerCount, workerCount, 0, TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(QUEUE_LENGTH), new ThreadPoolExecutor.DiscardPolicy());
+            WORKERS, MAX_WORKERS, 0, TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(QUEUE_LENGTH), (request, pool) -> requests.countRefused());
     workers.prestartAllCoreThreads();
     // A cache that starts full keeps a healthy heap level from the first second.
     for (int product = 0; product < CACHED_PAGES; product++) {
@@ -50,10 +55,15 @@ final class Shop {
   /** Queues one request. */
   void request(int product) {
     long arrived = System.nanoTime();
+    // Like a servlet container's, the pool grows before it queues.
+    int size = workers.getCorePoolSize();
+    if (size < MAX_WORKERS && workers.getActiveCount() == size) {
+      workers.setCorePoolSize(size + 1);
+    }
     workers.execute(
         () -> {
           serve(product);
-          record(System.nanoTime() - arrived);
+          requests.countServed(System.nanoTime() - arrived);
         });
   }
 
@@ -62,20 +72,14 @@ final class Shop {
     hangsDue.release();
   }
 
-  /** Returns the number of requests served and the nanoseconds that they took, queueing included. */
-  synchronized long[] totals() {
-    return new long[] {served, servedNanos};
-  }
-
-  private synchronized void record(long nanos) {
-    served++;
-    servedNanos += nanos;
-  }
-
   private void serve(int product) {
     if (hangsDue.tryAcquire()) {
-      neverReleased.acquireUninterruptibly();
+      // If they share a monitor, the first to come waits with it held and the others block behind it.
+      synchronized (HANG_ON_MONITOR ? neverReleased : new Object()) {
+        neverReleased.acquireUninterruptibly();
+      }
     }
+    sessions.openOne();
     Random random = new Random(product);
     byte[] page = pages.computeIfAbsent(product, missing -> new byte[PAGE_BYTES]);
     for (double left = effort; left > 0; left--) {
