@@ -1,7 +1,7 @@
 # The full Collector: Foreshock with Prometheus scraping, remote write, host
 # metrics and load balancing. `make otelcol` builds it.
 #
-# For a build of your own, copy the three Foreshock entries, give them a
+# For a build of your own, copy the Foreshock entries, give them a
 # released version, and leave out `replaces`.
 dist:
   name: foreshock-otelcol
@@ -12,6 +12,9 @@ receivers:
   - gomod: github.com/foreshock/foreshock v0.0.0
     import: github.com/foreshock/foreshock/receiver/foreshockjvmreceiver
     name: foreshockjvmreceiver
+  - gomod: github.com/foreshock/foreshock v0.0.0
+    import: github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver
+    name: foreshockpromqlreceiver
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.166.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/prometheusreceiver v0.166.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/hostmetricsreceiver v0.166.0

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/confmap"
@@ -20,8 +22,12 @@ const (
 	presetUsage = "`form` of the detectors: default, or published for the papers' settings"
 	inputHelp   = `
 
-An INPUT is OTLP JSON, Prometheus text or a CSV table, gzipped or not, or - for
-standard input. Several are merged in time order.`
+An INPUT is OTLP JSON, Prometheus text or a CSV table, gzipped or not; - for
+standard input; or the URL of a Prometheus server. Several are merged in time
+order. A time is written 2026-03-01T14:00, in UTC unless it has an offset, or as
+how long ago it was: 36h, 7d.`
+	httpConfigUsage = "`file` with the Prometheus server's authentication and TLS settings, in Prometheus' http_config format"
+	labelsUsage     = "label `matchers` that narrow what is read from Prometheus, as in cluster=\"eu\""
 )
 
 // offline is what the commands that read files share: the connector's own
@@ -31,6 +37,10 @@ type offline struct {
 	configFile string
 	preset     string
 	config     *foreshockconnector.Config
+
+	from, to string
+	exclude  []string
+	options  input.Options
 }
 
 func newOffline(cmd *cobra.Command) *offline {
@@ -44,6 +54,11 @@ func newOffline(cmd *cobra.Command) *offline {
 	}
 	cmd.PreRunE = func(*cobra.Command, []string) error { return o.configure() }
 	cmd.Flags().StringVar(&o.configFile, "config", "", "Collector config `file` whose foreshock connector's settings to use")
+	cmd.Flags().StringVar(&o.from, "from", "", "leave out what is before this `time` (default for a server: 7d before --to)")
+	cmd.Flags().StringVar(&o.to, "to", "", "leave out what is after this `time`")
+	cmd.Flags().StringArrayVar(&o.exclude, "exclude", nil, "leave out the period `FROM..TO`, such as an incident; may be repeated")
+	cmd.Flags().StringVar(&o.options.Labels, "labels", "", labelsUsage)
+	cmd.Flags().StringVar(&o.options.HTTPConfigFile, "http-config", "", httpConfigUsage)
 	return o
 }
 
@@ -62,13 +77,43 @@ func (o *offline) configure() error {
 	if o.preset != "" {
 		o.config.Engine.Preset = engine.Preset(o.preset)
 	}
-	return confmap.Validate(o.config)
+	return errors.Join(confmap.Validate(o.config), o.parsePeriods())
+}
+
+func (o *offline) parsePeriods() (err error) {
+	now := time.Now()
+	if o.options.Within, err = input.NewPeriod(o.from, o.to, now); err != nil {
+		return fmt.Errorf("--from and --to: %w", err)
+	}
+	for _, text := range o.exclude {
+		period, err := input.ParsePeriod(text, now)
+		if err != nil {
+			return fmt.Errorf("--exclude: %w", err)
+		}
+		o.options.Except = append(o.options.Except, period)
+	}
+	return nil
+}
+
+// progress returns a function that says now and then how far a long read has come.
+func (o *offline) progress() func(done float64) {
+	var mu sync.Mutex
+	said := time.Now()
+	return func(done float64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(said) > 5*time.Second {
+			said = time.Now()
+			o.cmd.PrintErrf("Read %.0f%% of the server's history\n", 100*done)
+		}
+	}
 }
 
 // read streams the inputs to emit, and accounts for what it could not use.
 func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 	samples := 0
-	stats, err := input.Read(o.cmd.Context(), inputs, o.config.Input, func(batch sample.Batch) error {
+	o.options.Features, o.options.Progress = o.config.Input, o.progress()
+	stats, err := o.options.Read(o.cmd.Context(), inputs, func(batch sample.Batch) error {
 		samples += len(batch.Samples) + len(batch.Scales)
 		return emit(batch)
 	})
@@ -84,6 +129,9 @@ func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 	}
 	if len(skipped) > 0 {
 		o.cmd.PrintErrln("Skipped points:", strings.Join(skipped, ", "))
+	}
+	if samples == 0 && (o.from != "" || o.to != "" || len(o.exclude) > 0) {
+		return errors.New("found nothing in the period that --from, --to and --exclude leave")
 	}
 	if samples == 0 {
 		return errors.New("found no JVM, container, node or table column in the input; docs/inputs.md lists the metrics that are recognised")

@@ -18,7 +18,8 @@ func newTrainCommand() *cobra.Command {
 		Short: "Train models on healthy recorded metrics",
 		Long: `Trains a model for each workload in the input, all of which is taken to be
 healthy, and replaces that workload's model in DIR.`,
-		Example: "  foreshock train --models models last-week.jsonl.gz",
+		Example: `  foreshock train --models models last-week.jsonl.gz
+  foreshock train --models models --exclude 2026-03-01T14:00..2026-03-01T16:30 http://prometheus:9090`,
 	}
 	o := newOffline(cmd).withPreset()
 	models := cmd.Flags().String("models", "", "`directory` to write the models to")

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/features"
@@ -10,6 +11,7 @@ import (
 // A converter turns records into samples and counts them.
 type converter struct {
 	extractor *features.Extractor
+	leavesOut func(time.Time) bool
 	emit      func(sample.Batch) error
 
 	// Tables need no extractor, but two of them may describe one entity.
@@ -31,6 +33,8 @@ func (c *converter) convert(r record) error {
 }
 
 func (c *converter) send(batch sample.Batch) error {
+	batch.Samples = slices.DeleteFunc(batch.Samples, func(s sample.Sample) bool { return c.leavesOut(s.Time) })
+	batch.Scales = slices.DeleteFunc(batch.Scales, func(s sample.Scale) bool { return c.leavesOut(s.Time) })
 	if len(batch.Samples) == 0 && len(batch.Scales) == 0 {
 		return nil
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/foreshock/foreshock/internal/input/promql"
 )
 
 // A file is an input that is being read in the background.
@@ -22,11 +24,11 @@ type file struct {
 }
 
 // startFile reads path until its end, an error, or the end of ctx.
-func startFile(ctx context.Context, path string) *file {
+func startFile(ctx context.Context, path string, o *Options) *file {
 	f := &file{path: path, records: make(chan record, 2)}
 	go func() {
 		defer close(f.records)
-		f.err = f.read(ctx)
+		f.err = f.read(ctx, o)
 	}()
 	return f
 }
@@ -42,13 +44,23 @@ func (f *file) advance(ctx context.Context) (ok bool, err error) {
 		return false, ctx.Err()
 	case ok || f.err == nil:
 		return ok, nil
+	case promql.IsAddress(f.path):
+		return false, fmt.Errorf("%s: %w", promql.Redacted(f.path), f.err)
 	case f.path == Stdin:
 		return false, fmt.Errorf("standard input: %w", f.err)
 	}
 	return false, fmt.Errorf("%s: %w", f.path, f.err)
 }
 
-func (f *file) read(ctx context.Context) error {
+func (f *file) read(ctx context.Context, o *Options) error {
+	if promql.IsAddress(f.path) {
+		records, err := serverRecords(ctx, f.path, o)
+		if err != nil {
+			return err
+		}
+		return f.send(ctx, records)
+	}
+
 	in, name := os.Stdin, "stdin"
 	if f.path != Stdin {
 		var err error
@@ -72,6 +84,10 @@ func (f *file) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	return f.send(ctx, records)
+}
+
+func (f *file) send(ctx context.Context, records iter.Seq2[record, error]) error {
 	for r, err := range records {
 		if err != nil {
 			return err

@@ -1,5 +1,5 @@
 // Package input reads recorded metrics from files: OTLP JSON, Prometheus text
-// and tables, gzipped or not.
+// and tables, gzipped or not. It also reads a Prometheus server's history.
 package input
 
 import (
@@ -25,18 +25,40 @@ type record struct {
 	row     *sample.Sample // nil for metrics
 }
 
-// Read hands the samples of all the files to emit, merged in time order. The
-// files may overlap in time and be given in any order. A batch is valid until
-// emit returns, and an error from emit ends the reading.
+// Options say what to read of the inputs. The zero value is all of a file, and
+// the last week of a server.
+type Options struct {
+	Features features.Config
+	Within   Period
+	Except   []Period
+
+	// For servers.
+	Labels         string             // matchers that narrow every query
+	HTTPConfigFile string             // authentication and TLS, in Prometheus' format
+	Progress       func(done float64) // from 0 to 1; may be nil, and is called from other goroutines
+}
+
+func (o *Options) leavesOut(t time.Time) bool {
+	return !o.Within.contains(t) || slices.ContainsFunc(o.Except, func(p Period) bool { return p.contains(t) })
+}
+
+// Read is Options.Read with only the extractor's settings.
 func Read(ctx context.Context, paths []string, cfg features.Config, emit func(sample.Batch) error) (features.Stats, error) {
+	return (&Options{Features: cfg}).Read(ctx, paths, emit)
+}
+
+// Read hands the samples of all the files and servers to emit, merged in time
+// order. They may overlap in time and be given in any order. A batch is valid until
+// emit returns, and an error from emit ends the reading.
+func (o *Options) Read(ctx context.Context, paths []string, emit func(sample.Batch) error) (features.Stats, error) {
 	if i := slices.Index(paths, Stdin); i >= 0 && slices.Contains(paths[i+1:], Stdin) {
 		return features.Stats{}, errors.New(`standard input ("-") can be read only once`)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	c := converter{extractor: features.NewExtractor(cfg), lastRow: map[sample.Entity]time.Time{}, emit: emit}
-	err := merge(ctx, paths, c.convert)
+	c := converter{extractor: features.NewExtractor(o.Features), leavesOut: o.leavesOut, lastRow: map[sample.Entity]time.Time{}, emit: emit}
+	err := o.merge(ctx, paths, c.convert)
 	if err == nil {
 		err = c.send(c.extractor.Flush())
 	}
@@ -44,10 +66,10 @@ func Read(ctx context.Context, paths []string, cfg features.Config, emit func(sa
 }
 
 // merge hands the files' records to use, the earliest first.
-func merge(ctx context.Context, paths []string, use func(record) error) error {
+func (o *Options) merge(ctx context.Context, paths []string, use func(record) error) error {
 	var files queue
 	for _, path := range paths {
-		f := startFile(ctx, path)
+		f := startFile(ctx, path, o)
 		if ok, err := f.advance(ctx); err != nil {
 			return err
 		} else if ok {

@@ -23,6 +23,7 @@ import (
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
 	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver"
+	"github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver"
 )
 
 // Settings returns the distribution. Unless a --config flag names other
@@ -45,7 +46,7 @@ func Settings(version string, config func() (map[string]any, error)) otelcol.Col
 func factories() (otelcol.Factories, error) {
 	f := otelcol.Factories{Telemetry: otelconftelemetry.NewFactory()}
 	var errs [4]error
-	f.Receivers, errs[0] = otelcol.MakeFactoryMap(foreshockjvmreceiver.NewFactory(), otlpreceiver.NewFactory())
+	f.Receivers, errs[0] = otelcol.MakeFactoryMap(foreshockjvmreceiver.NewFactory(), foreshockpromqlreceiver.NewFactory(), otlpreceiver.NewFactory())
 	f.Processors, errs[1] = otelcol.MakeFactoryMap(batchprocessor.NewFactory(), memorylimiterprocessor.NewFactory())
 	f.Connectors, errs[2] = otelcol.MakeFactoryMap(foreshockconnector.NewFactory())
 	f.Exporters, errs[3] = otelcol.MakeFactoryMap(

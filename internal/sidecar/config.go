@@ -11,6 +11,7 @@ import (
 // address leaves that server out.
 type Plan struct {
 	WatchJVMs          bool
+	Prometheus         map[string]any // the foreshock_promql receiver's settings; nil leaves it out
 	OTLPGRPC, OTLPHTTP string
 	Metrics            string // serves the results
 	Telemetry          string // serves the Collector's own metrics
@@ -29,6 +30,13 @@ func DefaultPlan() Plan {
 	}
 }
 
+// ReadFrom turns the plan into a gateway whose only input is a Prometheus server.
+func (p *Plan) ReadFrom(receiver map[string]any) {
+	p.Prometheus, p.WatchJVMs, p.OTLPGRPC, p.OTLPHTTP = receiver, false, "", ""
+	// A server holds all the replicas of whatever it scrapes.
+	p.Connector["replicas"] = section{"sees_all": true}
+}
+
 // SkipBusyPorts leaves out the optional servers whose ports are taken, as they
 // are beside another Collector, and says so on log.
 func (p *Plan) SkipBusyPorts(log io.Writer) {
@@ -40,6 +48,9 @@ func (p *Plan) SkipBusyPorts(log io.Writer) {
 		{"OTLP over HTTP", &p.OTLPHTTP},
 		{"the Collector's own metrics", &p.Telemetry},
 	} {
+		if *server.address == "" {
+			continue
+		}
 		if _, err := FreeAddress(*server.address); err != nil {
 			fmt.Fprintf(log, "Going on without %s on %s: %v\n", server.purpose, *server.address, err)
 			*server.address = ""
@@ -65,6 +76,9 @@ func (p *Plan) Config() (map[string]any, error) {
 	var inputs []any
 	if p.WatchJVMs {
 		receivers["foreshock_jvm"], inputs = nil, append(inputs, "foreshock_jvm")
+	}
+	if p.Prometheus != nil {
+		receivers["foreshock_promql"], inputs = p.Prometheus, append(inputs, "foreshock_promql")
 	}
 	for protocol, address := range map[string]string{"grpc": p.OTLPGRPC, "http": p.OTLPHTTP} {
 		if address != "" {

@@ -1,0 +1,100 @@
+package promql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"github.com/prometheus/common/config"
+)
+
+const (
+	maxResponse    = 256 << 20 // after decompression
+	bytesPerSample = 30        // roughly, as JSON
+)
+
+// IsAddress reports whether an input is meant as a server rather than a file.
+func IsAddress(input string) bool {
+	return strings.HasPrefix(input, "http://") || strings.HasPrefix(input, "https://")
+}
+
+// CheckAddress refuses what is no server's base URL.
+func CheckAddress(address string) error {
+	if u, err := url.Parse(address); err != nil || !IsAddress(address) || u.Host == "" {
+		return errors.New("the Prometheus address must be a URL, such as http://prometheus:9090") // it may hold a password
+	}
+	return nil
+}
+
+// Redacted returns the address without its password.
+func Redacted(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "the Prometheus server"
+	}
+	return u.Redacted()
+}
+
+var matchers = regexp.MustCompile(`^(\s*[a-zA-Z_]\w*\s*(=|!=|=~|!~)\s*("([^"\\]|\\.)*"|'([^'\\]|\\.)*')\s*(,|$))*$`)
+
+// CheckLabels refuses anything but a list of label matchers.
+func CheckLabels(labels string) error {
+	if !matchers.MatchString(unbraced(labels)) {
+		return fmt.Errorf(`labels is %q; it must be label matchers, such as cluster="eu",namespace=~"shop-.*"`, labels)
+	}
+	return nil
+}
+
+func unbraced(labels string) string { return strings.Trim(labels, "{} \t\n") }
+
+// Transport returns one with the authentication and TLS settings of a file in
+// Prometheus' own http_config format, or the default one for an empty path.
+func Transport(path string) (http.RoundTripper, error) {
+	if path == "" {
+		return http.DefaultTransport, nil
+	}
+	settings, _, err := config.LoadHTTPConfigFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return config.NewRoundTripperFromConfig(*settings, "foreshock")
+}
+
+// bounded stops a response before it fills the memory.
+type bounded struct{ http.RoundTripper }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.RoundTripper.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxResponse)
+	}
+	return response, err
+}
+
+// isTooMuch reports whether a smaller query might succeed.
+func isTooMuch(err error) bool {
+	if refusal, ok := errors.AsType[*v1.Error](err); ok {
+		return refusal.Type == v1.ErrExec || refusal.Type == v1.ErrTimeout
+	}
+	_, tooLong := errors.AsType[*http.MaxBytesError](err)
+	return tooLong || errors.Is(err, context.DeadlineExceeded)
+}
+
+// explain adds what to do about the commonest mistakes.
+func explain(err error) error {
+	refusal, ok := errors.AsType[*v1.Error](err)
+	switch {
+	case !ok:
+		return err
+	case strings.HasSuffix(refusal.Msg, ": 401"), strings.HasSuffix(refusal.Msg, ": 403"):
+		return fmt.Errorf("%w; the server wants credentials, see docs/prometheus.md", err)
+	case strings.HasSuffix(refusal.Msg, ": 404"), refusal.Type == v1.ErrBadResponse:
+		return fmt.Errorf("%w; give the address under which /api/v1/query is served. To read a /metrics page, pipe it in with curl", err)
+	}
+	return err
+}

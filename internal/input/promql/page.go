@@ -1,0 +1,164 @@
+package promql
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/foreshock/foreshock/internal/features/identity"
+)
+
+// requestSpan is how much of a page one request holds. It keeps requests small,
+// and a JVM's samples close to those of its container.
+const requestSpan = 10 * time.Second
+
+// Page is the samples of a stretch of time.
+type Page struct {
+	End time.Time
+	// Step is the shortest usual time between two samples of a series, or 0.
+	Step time.Duration
+
+	series []series
+	info   map[target]model.Metric
+}
+
+type target struct{ job, instance model.LabelValue }
+
+func targetOf(labels model.Metric) target {
+	return target{labels[model.JobLabel], labels[model.InstanceLabel]}
+}
+
+type series struct {
+	target
+	name    string
+	attrs   pcommon.Map
+	timer   bool
+	samples []sample
+}
+
+type sample struct {
+	time         model.Time
+	value, count float64 // of a native histogram, its sum and its count
+}
+
+// add keeps a stream's samples after the given time, and returns the time of the last.
+func (p *Page) add(stream *model.SampleStream, after model.Time) (last model.Time, ok bool) {
+	s := series{target: targetOf(stream.Metric), name: string(stream.Metric[model.MetricNameLabel]), timer: len(stream.Values) == 0}
+	s.samples = make([]sample, 0, cmp.Or(len(stream.Values), len(stream.Histograms)))
+	for _, pair := range stream.Values {
+		s.samples = append(s.samples, sample{time: pair.Timestamp, value: float64(pair.Value)})
+	}
+	for _, pair := range stream.Histograms {
+		if s.timer && pair.Histogram != nil {
+			s.samples = append(s.samples, sample{pair.Timestamp, float64(pair.Histogram.Sum), float64(pair.Histogram.Count)})
+		}
+	}
+	if n := len(s.samples); n > 2 {
+		step := s.samples[n-1].time.Sub(s.samples[0].time) / time.Duration(n-1)
+		p.Step = min(step, cmp.Or(p.Step, step))
+	}
+	if s.samples = slices.DeleteFunc(s.samples, func(one sample) bool { return one.time <= after }); len(s.samples) == 0 {
+		return 0, false
+	}
+
+	s.attrs = pcommon.NewMap()
+	s.attrs.EnsureCapacity(len(stream.Metric))
+	for name, value := range stream.Metric {
+		if name != model.MetricNameLabel && name != model.JobLabel && name != model.InstanceLabel {
+			s.attrs.PutStr(string(name), string(value))
+		}
+	}
+	p.series = append(p.series, s)
+	return s.samples[len(s.samples)-1].time, true
+}
+
+// Requests iterates, once, over the page as the Collector's Prometheus receiver
+// would have given it, except that a server does not say which series are
+// counters. Each request comes with its earliest time.
+func (p *Page) Requests() iter.Seq2[time.Time, pmetric.Metrics] {
+	slices.SortStableFunc(p.series, func(a, b series) int {
+		return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.instance, b.instance), cmp.Compare(a.name, b.name))
+	})
+	return func(yield func(time.Time, pmetric.Metrics) bool) {
+		for len(p.series) > 0 {
+			first := model.Latest
+			for i := range p.series {
+				first = min(first, p.series[i].samples[0].time)
+			}
+			md := p.take(first.Add(requestSpan))
+			p.series = slices.DeleteFunc(p.series, func(s series) bool { return len(s.samples) == 0 })
+			if !yield(first.Time(), md) {
+				return
+			}
+		}
+	}
+}
+
+// take removes the samples before end.
+func (p *Page) take(end model.Time) pmetric.Metrics {
+	md := pmetric.NewMetrics()
+	var (
+		previous *series
+		metrics  pmetric.MetricSlice
+		metric   pmetric.Metric
+	)
+	for i := range p.series {
+		for s := &p.series[i]; len(s.samples) > 0 && s.samples[0].time < end; s.samples, previous = s.samples[1:], s {
+			newTarget := previous == nil || previous.target != s.target
+			if newTarget {
+				metrics = p.appendResource(md, s.target)
+			}
+			if newTarget || previous.name != s.name || previous.timer != s.timer {
+				metric = s.appendMetric(metrics)
+			}
+			s.appendPoint(metric)
+		}
+	}
+	return md
+}
+
+func (p *Page) appendResource(md pmetric.Metrics, t target) pmetric.MetricSlice {
+	rm := md.ResourceMetrics().AppendEmpty()
+	attrs := rm.Resource().Attributes()
+	attrs.PutStr("service.name", string(t.job))
+	attrs.PutStr("service.instance.id", string(t.instance))
+	for name, value := range p.info[t] {
+		if identity.IsKey(string(name)) { // the rest includes command lines
+			attrs.PutStr(string(name), string(value))
+		}
+	}
+	return rm.ScopeMetrics().AppendEmpty().Metrics()
+}
+
+func (s *series) appendMetric(metrics pmetric.MetricSlice) pmetric.Metric {
+	metric := metrics.AppendEmpty()
+	metric.SetName(s.name)
+	if s.timer {
+		metric.SetEmptySummary()
+	} else {
+		metric.SetEmptyGauge()
+	}
+	return metric
+}
+
+func (s *series) appendPoint(metric pmetric.Metric) {
+	one := s.samples[0]
+	at := pcommon.NewTimestampFromTime(one.time.Time())
+	if s.timer {
+		point := metric.Summary().DataPoints().AppendEmpty()
+		point.SetTimestamp(at)
+		point.SetSum(one.value)
+		point.SetCount(uint64(one.count))
+		s.attrs.CopyTo(point.Attributes())
+		return
+	}
+	point := metric.Gauge().DataPoints().AppendEmpty()
+	point.SetTimestamp(at)
+	point.SetDoubleValue(one.value)
+	s.attrs.CopyTo(point.Attributes())
+}

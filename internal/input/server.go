@@ -1,0 +1,51 @@
+package input
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/input/promql"
+)
+
+// defaultHistory covers every day of the week.
+const defaultHistory = 7 * 24 * time.Hour
+
+// serverRecords reads a Prometheus server's history.
+func serverRecords(ctx context.Context, address string, o *Options) (iter.Seq2[record, error], error) {
+	transport, err := promql.Transport(o.HTTPConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	client, err := promql.NewClient(address, o.Labels, transport, o.Features.Recognizer())
+	if err != nil {
+		return nil, err
+	}
+	now, err := client.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	to := cmp.Or(o.Within.To, now)
+	from := cmp.Or(o.Within.From, to.Add(-defaultHistory))
+	if _, err := client.Probe(ctx, to); err != nil {
+		return nil, err
+	}
+
+	return func(yield func(record, error) bool) {
+		for page, err := range client.Pages(ctx, from.Add(-time.Millisecond), to) {
+			if err != nil {
+				yield(record{}, err)
+				return
+			}
+			for first, md := range page.Requests() {
+				if !yield(record{time: first, metrics: md}, nil) {
+					return
+				}
+			}
+			if o.Progress != nil {
+				o.Progress(float64(page.End.Sub(from)) / float64(to.Sub(from)))
+			}
+		}
+	}, nil
+}
