@@ -1,5 +1,6 @@
 // Package foreshockprometheusexporter is the foreshock_prometheus exporter,
-// which serves the foreshock connector's gauges on /metrics.
+// which serves the foreshock connector's gauges on /metrics and draws them on a
+// status page.
 package foreshockprometheusexporter
 
 import (
@@ -9,6 +10,8 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/exporter"
 	"go.opentelemetry.io/collector/exporter/exporterhelper"
+
+	"github.com/foreshock/foreshock/internal/status"
 )
 
 // NewFactory returns the factory of the foreshock_prometheus exporter.
@@ -23,6 +26,9 @@ func NewFactory() exporter.Factory {
 func create(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Metrics, error) {
 	config := cfg.(*Config)
 	s := &server{config: config, telemetry: set.TelemetrySettings, gauges: newGauges(config.ExpireAfter)}
+	if config.Status.Enabled {
+		s.board = status.NewBoard(config.Status.History, config.ExpireAfter)
+	}
 	return exporterhelper.NewMetrics(ctx, set, cfg, s.consume,
 		exporterhelper.WithStart(s.start),
 		exporterhelper.WithShutdown(s.shutdown),

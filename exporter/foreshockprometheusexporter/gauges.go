@@ -1,54 +1,47 @@
 package foreshockprometheusexporter
 
 import (
-	"encoding/binary"
+	"bufio"
+	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/otlptranslator"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 )
 
-// gauges holds the latest value of each series. It is a prometheus.Collector.
+// gauges holds the latest value of each series, under the text that starts its
+// line on /metrics. A scrape then has only the values to format, where a
+// client library's registry would check, sort and encode every label again.
 type gauges struct {
 	expireAfter time.Duration
 
-	mu     sync.Mutex
-	series map[string]*gauge
-	swept  time.Time
-	key    []byte
+	mu       sync.Mutex
+	families map[string]*family
+	swept    time.Time
+	namer    seriesNamer
 }
 
-// gauge is one series. A copy of it is a prometheus.Metric.
+// A family is the series of one metric.
+type family struct {
+	help   string
+	series map[string]*gauge
+	sorted []*gauge // nil after a series has come or gone
+}
+
 type gauge struct {
-	desc    *prometheus.Desc
-	labels  []*dto.LabelPair
+	name    string // with its labels
 	value   float64
 	updated time.Time
 }
 
-func (g gauge) Desc() *prometheus.Desc { return g.desc }
-
-func (g gauge) Write(m *dto.Metric) error {
-	m.Label, m.Gauge = g.labels, &dto.Gauge{Value: &g.value}
-	return nil
-}
-
 func newGauges(expireAfter time.Duration) *gauges {
-	return &gauges{expireAfter: expireAfter, series: map[string]*gauge{}}
+	return &gauges{expireAfter: expireAfter, families: map[string]*family{}}
 }
-
-// The names come out as they do from the Collector's other Prometheus exporters.
-var (
-	metricNamer = otlptranslator.NewMetricNamer("", otlptranslator.UnderscoreEscapingWithSuffixes)
-	labelNamer  = otlptranslator.LabelNamer{}
-)
 
 // update returns how many of md's points it used and how many series it now holds.
 func (g *gauges) update(md pmetric.Metrics, now time.Time) (used, held int) {
@@ -67,84 +60,91 @@ func (g *gauges) update(md pmetric.Metrics, now time.Time) (used, held int) {
 	if now.Sub(g.swept) > g.expireAfter {
 		g.expire(now)
 	}
-	return used, len(g.series)
+	return used, g.size()
 }
 
 func (g *gauges) updateMetric(m pmetric.Metric, now time.Time) (used int) {
-	name, err := metricNamer.Build(otlptranslator.Metric{Name: m.Name(), Unit: m.Unit(), Type: otlptranslator.MetricTypeGauge})
-	if err != nil {
+	metric, err := metricNamer.Build(otlptranslator.Metric{Name: m.Name(), Unit: m.Unit(), Type: otlptranslator.MetricTypeGauge})
+	if err != nil || metric == "" {
 		return 0
 	}
-	desc := prometheus.NewDesc(name, m.Description(), nil, nil)
+	f := g.families[metric]
+	if f == nil {
+		f = &family{help: helpEscaper.Replace(validText(m.Description())), series: map[string]*gauge{}}
+		g.families[metric] = f
+	}
 	for _, point := range m.Gauge().DataPoints().All() {
-		g.key = appendKey(g.key[:0], name, point.Attributes())
-		series := g.series[string(g.key)]
-		switch {
-		case point.Flags().NoRecordedValue():
-			delete(g.series, string(g.key))
-			used++
+		name, ok := g.namer.name(metric, point.Attributes())
+		if !ok {
 			continue
-		case series == nil:
-			labels, err := labelPairs(point.Attributes())
-			if err != nil {
-				continue
-			}
-			series = &gauge{desc: desc, labels: labels}
-			g.series[string(g.key)] = series
 		}
-		series.value, series.updated = point.DoubleValue()+float64(point.IntValue()), now // one of the two is zero
 		used++
+		if point.Flags().NoRecordedValue() {
+			delete(f.series, string(name))
+			f.sorted = nil
+			continue
+		}
+		s := f.series[string(name)]
+		if s == nil {
+			s = &gauge{name: string(name)}
+			f.series[s.name], f.sorted = s, nil
+		}
+		s.value, s.updated = point.DoubleValue()+float64(point.IntValue()), now // one of the two is zero
 	}
 	return used
 }
 
-// appendKey identifies a series, whatever the order of its attributes.
-func appendKey(key []byte, name string, attributes pcommon.Map) []byte {
-	pairs := make([][2]string, 0, 8)
-	for k, v := range attributes.All() {
-		pairs = append(pairs, [2]string{k, v.AsString()})
+func (g *gauges) size() (series int) {
+	for _, f := range g.families {
+		series += len(f.series)
 	}
-	slices.SortFunc(pairs, func(a, b [2]string) int { return strings.Compare(a[0], b[0]) })
-	key = append(append(key, name...), 0)
-	for _, pair := range pairs {
-		for _, text := range pair {
-			key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
-		}
-	}
-	return key
-}
-
-func labelPairs(attributes pcommon.Map) ([]*dto.LabelPair, error) {
-	pairs := make([]*dto.LabelPair, 0, attributes.Len())
-	for k, v := range attributes.All() {
-		name, err := labelNamer.Build(k)
-		if err != nil {
-			return nil, err
-		}
-		pairs = append(pairs, &dto.LabelPair{Name: &name, Value: new(strings.ToValidUTF8(v.AsString(), "\uFFFD"))})
-	}
-	slices.SortFunc(pairs, func(a, b *dto.LabelPair) int { return strings.Compare(a.GetName(), b.GetName()) })
-	return pairs, nil
+	return series
 }
 
 func (g *gauges) expire(now time.Time) {
 	g.swept = now
-	maps.DeleteFunc(g.series, func(_ string, s *gauge) bool { return now.Sub(s.updated) > g.expireAfter })
+	maps.DeleteFunc(g.families, func(_ string, f *family) bool {
+		maps.DeleteFunc(f.series, func(_ string, s *gauge) bool { return now.Sub(s.updated) > g.expireAfter })
+		if len(f.series) != len(f.sorted) {
+			f.sorted = nil
+		}
+		return len(f.series) == 0
+	})
 }
 
-// Describe sends nothing, which tells the registry that the series come and go.
-func (g *gauges) Describe(chan<- *prometheus.Desc) {}
+// A line is a series' name and value, with its family's comments before the first.
+type line struct {
+	text  string
+	value float64
+}
 
-// Collect sends copies, so that a slow scrape does not hold up the pipeline.
-func (g *gauges) Collect(out chan<- prometheus.Metric) {
+// snapshot copies the page, so that a slow scrape does not hold up the pipeline.
+func (g *gauges) snapshot(now time.Time) []line {
 	g.mu.Lock()
-	g.expire(time.Now())
-	copies := make([]gauge, 0, len(g.series))
-	for _, s := range g.series {
-		copies = append(copies, *s)
+	defer g.mu.Unlock()
+	g.expire(now)
+	lines := make([]line, 0, g.size())
+	for _, metric := range slices.Sorted(maps.Keys(g.families)) {
+		f := g.families[metric]
+		if f.sorted == nil {
+			f.sorted = slices.SortedFunc(maps.Values(f.series), func(a, b *gauge) int { return strings.Compare(a.name, b.name) })
+		}
+		comments := "# HELP " + metric + " " + f.help + "\n# TYPE " + metric + " gauge\n"
+		for _, s := range f.sorted {
+			lines, comments = append(lines, line{comments + s.name, s.value}), ""
+		}
 	}
-	g.mu.Unlock()
-	for i := range copies {
-		out <- &copies[i]
+	return lines
+}
+
+// write writes all series in Prometheus's text format.
+func (g *gauges) write(w io.Writer, now time.Time) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	for _, l := range g.snapshot(now) {
+		text := append(append(out.AvailableBuffer(), l.text...), ' ')
+		if _, err := out.Write(append(strconv.AppendFloat(text, l.value, 'g', -1, 64), '\n')); err != nil {
+			return err
+		}
 	}
+	return out.Flush()
 }

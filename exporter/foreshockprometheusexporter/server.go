@@ -9,22 +9,27 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/klauspost/compress/gzhttp"
+	"github.com/klauspost/compress/gzip"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
+	"go.opentelemetry.io/collector/config/confighttp"
+	"go.opentelemetry.io/collector/config/confignet"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/otel/metric"
 	"go.uber.org/zap"
+
+	"github.com/foreshock/foreshock/internal/status"
 )
 
 type server struct {
 	config    *Config
 	telemetry component.TelemetrySettings
 	gauges    *gauges
+	board     *status.Board // nil with the status page off
 
 	// Set by start.
-	http    *http.Server
+	servers []*http.Server
 	serving sync.WaitGroup
 	held    metric.Int64Gauge
 	dropped metric.Int64Counter
@@ -38,29 +43,45 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 		metric.WithUnit("{series}"), metric.WithDescription("Series being served."))
 	s.dropped, droppedErr = meter.Int64Counter("otelcol_foreshock_prometheus_dropped_points",
 		metric.WithUnit("{point}"), metric.WithDescription("Points that are no gauges or have no valid name."))
-	registry := prometheus.NewRegistry()
-	if err := errors.Join(heldErr, droppedErr, registry.Register(s.gauges)); err != nil {
+	compress, compressErr := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
+	if err := errors.Join(heldErr, droppedErr, compressErr); err != nil {
 		return err
 	}
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{
-		ErrorLog: zap.NewStdLog(s.telemetry.Logger), ErrorHandling: promhttp.ContinueOnError,
-	}))
+	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		_ = s.gauges.write(w, time.Now()) // fails only when the scraper has left
+	})
+	if s.board != nil && s.config.Status.Endpoint == "" {
+		s.board.Handle(mux, true)
+		return s.serve(ctx, host, "/metrics and the status page", s.config.Server, compress(mux))
+	}
+
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!DOCTYPE html><title>Foreshock</title><h1>Foreshock</h1><p><a href="metrics">Metrics</a>`)
 	})
-	server, err := s.config.Server.ToServer(ctx, host.GetExtensions(), s.telemetry, mux)
+	if err := s.serve(ctx, host, "/metrics", s.config.Server, compress(mux)); err != nil || s.board == nil {
+		return err
+	}
+	apart, config := http.NewServeMux(), s.config.Server
+	config.NetAddr = confignet.AddrConfig{Endpoint: s.config.Status.Endpoint, Transport: confignet.TransportTypeTCP}
+	s.board.Handle(apart, false)
+	return s.serve(ctx, host, "the status page", config, compress(apart))
+}
+
+func (s *server) serve(ctx context.Context, host component.Host, what string, config confighttp.ServerConfig, handler http.Handler) error {
+	server, err := config.ToServer(ctx, host.GetExtensions(), s.telemetry, handler)
 	if err != nil {
 		return err
 	}
-	listener, err := s.config.Server.ToListener(ctx)
+	listener, err := config.ToListener(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot serve /metrics; choose another endpoint: %w", err)
+		return fmt.Errorf("cannot serve %s; choose another endpoint: %w", what, err)
 	}
 
-	s.http = server
-	s.telemetry.Logger.Info("Serving /metrics", zap.Stringer("address", listener.Addr()))
+	s.servers = append(s.servers, server)
+	s.telemetry.Logger.Info("Serving "+what, zap.Stringer("address", listener.Addr()))
 	s.serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			componentstatus.ReportStatus(host, componentstatus.NewFatalErrorEvent(err))
@@ -70,7 +91,11 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 }
 
 func (s *server) consume(ctx context.Context, md pmetric.Metrics) error {
-	used, held := s.gauges.update(md, time.Now())
+	now := time.Now()
+	if s.board != nil {
+		s.board.Update(md, now)
+	}
+	used, held := s.gauges.update(md, now)
 	s.held.Record(ctx, int64(held))
 	if dropped := md.DataPointCount() - used; dropped > 0 {
 		s.dropped.Add(ctx, int64(dropped))
@@ -83,9 +108,10 @@ func (s *server) consume(ctx context.Context, md pmetric.Metrics) error {
 
 // shutdown cuts off scrapes in progress, which the next one makes good.
 func (s *server) shutdown(context.Context) error {
-	if s.http == nil {
-		return nil
-	}
 	defer s.serving.Wait()
-	return s.http.Close()
+	var errs []error
+	for _, server := range s.servers {
+		errs = append(errs, server.Close())
+	}
+	return errors.Join(errs...)
 }
