@@ -23,7 +23,12 @@ func newInspectCommand() *cobra.Command {
 		Short:   "Describe stored models",
 		Long:    "Checks and describes a model file, or every one in a directory.",
 		Example: "  foreshock inspect ~/.local/state/foreshock/models",
-		Args:    cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("name one model file, or one directory of them; see foreshock inspect --help")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			paths := args
 			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -15,15 +16,18 @@ import (
 
 func newReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "replay [--models DIR] INPUT...",
+		Use:   "replay [--models DIR] [--html FILE] INPUT...",
 		Short: "Score recorded metrics",
 		Long: `Prints, as CSV, what Foreshock would have said of each entity at each sample.
 With --models it scores with those models and leaves them unchanged. Without,
-it learns as it would live.`,
-		Example: "  foreshock replay --models models incident.jsonl.gz > scores.csv",
+it learns as it would live. With --html it also draws the status page's plots
+in one file, which needs no server or network.`,
+		Example: `  foreshock replay --models models incident.jsonl.gz > scores.csv
+  foreshock replay --html incident.html last-week/*.jsonl.gz`,
 	}
 	o := newOffline(cmd).withPreset()
 	models := cmd.Flags().String("models", "", "`directory` of trained models")
+	html := cmd.Flags().String("html", "", "`file` to write a report to; the CSV is then left out on a terminal")
 	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
 		settings := o.config.Engine
 		settings.Learning.Frozen = *models != ""
@@ -40,8 +44,19 @@ it learns as it would live.`,
 		}
 
 		e := engine.New(settings, store)
-		out := newTable(cmd.OutOrStdout(), "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
-		write := func(r *engine.Result) { out.write(r.Time, r.Entity, resultCells(r)...) }
+		report, err := newReportFile(*html, inputs, e)
+		if err != nil {
+			return err
+		}
+		csv := cmd.OutOrStdout()
+		if report != nil && isTerminal(csv) {
+			csv = io.Discard
+		}
+		out := newTable(csv, "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
+		write := func(r *engine.Result) {
+			out.write(r.Time, r.Entity, resultCells(r)...)
+			report.note(r)
+		}
 		check := func(task *engine.Task) error {
 			if task.Err != nil && !errors.Is(task.Err, detectors.ErrTooLittleData) {
 				return fmt.Errorf("%s: %w", describe(task.Group), task.Err)
@@ -49,11 +64,12 @@ it learns as it would live.`,
 			return out.err()
 		}
 		if err := o.read(inputs, func(batch sample.Batch) error {
+			defer report.step()
 			return errors.Join(e.Replay(cmd.Context(), batch, write, check), out.err())
 		}); err != nil {
 			return err
 		}
-		return out.flush()
+		return errors.Join(out.flush(), report.save(cmd.ErrOrStderr()))
 	}
 	return cmd
 }

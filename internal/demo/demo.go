@@ -15,9 +15,17 @@ import (
 	"github.com/foreshock/foreshock/internal/sidecar"
 )
 
-// Run plays the demo and then serves its result until ctx ends. An empty
-// listen address means the usual one, or else any free port.
-func Run(ctx context.Context, out io.Writer, version, listen string) error {
+// Options is what the command line decides.
+type Options struct {
+	Version string
+	// Listen is the address to serve on. Empty means the usual one, or else any free port.
+	Listen string
+	// Open is called with the status page's URL once it is up, unless it is nil.
+	Open func(url string)
+}
+
+// Run plays the demo and then serves its result until ctx ends.
+func Run(ctx context.Context, out io.Writer, options Options) error {
 	models, err := os.MkdirTemp("", "foreshock-demo")
 	if err != nil {
 		return err
@@ -27,16 +35,18 @@ func Run(ctx context.Context, out io.Writer, version, listen string) error {
 	plan := sidecar.Plan{LogLevel: "error", Connector: map[string]any{
 		"models":        map[string]any{"directory": models},
 		"replicas":      map[string]any{"sees_all": true},
-		"emit_interval": "100ms",
+		"emit_interval": "25ms",
 		"expire_after":  "8760h", // keeps the recording's last moment on show
 	}}
-	if plan.Metrics, err = metricsAddress(listen); err != nil {
-		return err
+	if plan.Metrics, err = metricsAddress(options.Listen); err != nil {
+		return fmt.Errorf("cannot serve the demo; choose another address with --listen: %w", err)
 	}
 	if plan.OTLPHTTP, err = sidecar.FreeAddress(anyPort); err != nil {
 		return err
 	}
-	settings := sidecar.Settings(version, plan.Config)
+	p := player{otlp: "http://" + plan.OTLPHTTP + "/v1/metrics", narrator: narrator{out: out, page: "http://" + plan.Metrics + "/"}}
+	settings := sidecar.Settings(options.Version, plan.Config)
+	p.clock.install(&settings)
 	settings.DisableGracefulShutdown = true // ctx carries the signals
 	collector, err := otelcol.NewCollector(settings)
 	if err != nil {
@@ -46,11 +56,13 @@ func Run(ctx context.Context, out io.Writer, version, listen string) error {
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return collector.Run(running) })
 	group.Go(func() error {
-		p := player{otlp: "http://" + plan.OTLPHTTP + "/v1/metrics", narrator: narrator{out: out, url: "http://" + plan.Metrics + "/metrics"}}
 		if err := waitFor(running, func() (bool, error) { return collector.GetState() == otelcol.StateRunning, nil }); err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "Playing a recording of a search service's JVMs. Results are on %s\n\n", p.url)
+		fmt.Fprintf(out, "Playing a recording of a search service's JVMs. Watch it on %s\n\n", p.plots())
+		if options.Open != nil {
+			options.Open(p.plots())
+		}
 		return p.play(running)
 	})
 	if err := group.Wait(); !errors.Is(err, context.Canceled) && ctx.Err() == nil {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -19,9 +18,9 @@ func TestTheDemoPredictsTheLeak(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	reader, writer := io.Pipe()
-	ended := make(chan error)
+	ended, opened := make(chan error), make(chan string, 1)
 	go func() {
-		err := demo.Run(ctx, writer, "test", "127.0.0.1:0")
+		err := demo.Run(ctx, writer, demo.Options{Listen: "127.0.0.1:0", Open: func(url string) { opened <- url }})
 		writer.Close()
 		ended <- err
 	}()
@@ -33,7 +32,9 @@ func TestTheDemoPredictsTheLeak(t *testing.T) {
 	require.Contains(t, story, "search-3: WARNING, heap_leak")
 	assert.Equal(t, 1, strings.Count(story, "WARNING"))
 
-	page, err := scrape.Get(ctx, regexp.MustCompile(`http://\S+/metrics`).FindString(story))
+	url := <-opened
+	assert.Contains(t, story, "The plots are on "+url)
+	page, err := scrape.Get(ctx, strings.Replace(url, "#workload=search", "metrics", 1))
 	require.NoError(t, err)
 	assert.Equal(t, 1.0, page.Value("foreshock_warning", "kind", "jvm", "workload", "search", "entity", "search-3", "cause", "heap_leak"))
 	assert.Positive(t, page.Value("foreshock_exhaustion_seconds", "resource", "heap"))

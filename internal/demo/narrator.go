@@ -13,9 +13,12 @@ import (
 // narrator tells what it reads on /metrics, each thing once.
 type narrator struct {
 	out  io.Writer
-	url  string
+	page string // the status page's URL
 	told map[string]bool
 }
+
+func (n *narrator) metrics() string { return n.page + "metrics" }
+func (n *narrator) plots() string   { return n.page + "#workload=search" }
 
 func (n *narrator) say(elapsed time.Duration, format string, args ...any) {
 	fmt.Fprintf(n.out, "  %02d:%02d  %s\n", int(elapsed.Minutes()), int(elapsed.Seconds())%60, fmt.Sprintf(format, args...))
@@ -33,7 +36,7 @@ func (n *narrator) news(topic ...string) bool {
 
 // look narrates one scrape, and reports whether there is a model yet.
 func (n *narrator) look(ctx context.Context, elapsed time.Duration) (bool, error) {
-	page, err := scrape.Get(ctx, n.url)
+	page, err := scrape.Get(ctx, n.metrics())
 	if err != nil || page.Value("foreshock_learning_progress_ratio") != 1 {
 		return false, err
 	}
@@ -63,11 +66,11 @@ func (n *narrator) look(ctx context.Context, elapsed time.Duration) (bool, error
 
 // conclude shows the series that matter as they now stand.
 func (n *narrator) conclude(ctx context.Context) error {
-	page, err := scrape.Get(ctx, n.url)
+	page, err := scrape.Get(ctx, n.metrics())
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(n.out, "\nThe recording has ended. Among the series on %s:\n\n", n.url)
+	fmt.Fprintf(n.out, "\nThe recording has ended. Among the series on %s:\n\n", n.metrics())
 	var shown scrape.Page
 	for _, warning := range page.Select("foreshock_warning") {
 		for _, name := range []string{"warning", "exhaustion_seconds", "anomaly_score", "detector_score", "feature_observed", "feature_expected"} {
@@ -80,6 +83,6 @@ func (n *narrator) conclude(ctx context.Context) error {
 	for _, s := range shown {
 		fmt.Fprintf(n.out, "  %v\n", s)
 	}
-	fmt.Fprintln(n.out, "\nPress Ctrl-C to stop.")
+	fmt.Fprintf(n.out, "\nThe plots are on %s\nPress Ctrl-C to stop.\n", n.plots())
 	return nil
 }

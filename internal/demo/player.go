@@ -20,12 +20,13 @@ const (
 	learningPart = 11 * time.Minute
 	speed        = 60
 	// scene is how much of it passes between two looks at /metrics.
-	scene = 10 * time.Second
+	scene = 5 * time.Second
 )
 
 type player struct {
 	narrator
-	otlp string
+	otlp  string
+	clock clock
 }
 
 func (p *player) play(ctx context.Context) error {
@@ -45,6 +46,7 @@ func (p *player) play(ctx context.Context) error {
 			}
 			next += scene
 		}
+		p.clock.set(timeOf(md))
 		if err := p.send(ctx, md); err != nil {
 			return err
 		}

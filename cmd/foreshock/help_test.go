@@ -1,0 +1,44 @@
+package main
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/stretchr/testify/assert"
+)
+
+func finished() *cobra.Command {
+	root := newCommand()
+	if len(root.Groups()) == 0 {
+		return finish(root)
+	}
+	return root
+}
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	for _, cmd := range finished().Commands() {
+		assert.Contains(t, cmd.Example, "foreshock "+cmd.Name())
+	}
+}
+
+func TestTheCommandLineHelps(t *testing.T) {
+	for want, args := range map[string][]string{
+		`there is no command "repaly"; did you mean replay?`: {"repaly"},
+		"a config goes after --config":                       {"gateway.yaml"},
+		"unknown flag: --htm; see foreshock replay --help":   {"replay", "--htm"},
+		"name one model file":                                {"inspect"},
+		"default\npublished\n":                               {cobra.ShellCompRequestCmd, "train", "--preset", ""},
+		"foreshock version ":                                 {"--version"},
+	} {
+		var out bytes.Buffer
+		root := finished()
+		root.SetArgs(args)
+		root.SetOut(&out)
+		root.SetErr(&out)
+		if err := root.ExecuteContext(t.Context()); err != nil {
+			out.WriteString(err.Error())
+		}
+		assert.Contains(t, out.String(), want)
+	}
+}
