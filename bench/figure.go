@@ -25,7 +25,7 @@ type figure struct {
 }
 
 // goBenchmark is what the benchmark of exactly this name reports in a unit.
-func goBenchmark(pkg, name, unit string) figure {
+func goBenchmark(pkg, name, unit string) figure { //nolint:unparam // a row may come from any package
 	pattern := "^Benchmark" + strings.ReplaceAll(name, "/", "$/^") + "$"
 	return figure{name, unit, func() *exec.Cmd {
 		return exec.Command("go", "test", "-run=^$", "-bench="+pattern, "-cpu=1", pkg)

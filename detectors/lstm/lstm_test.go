@@ -128,6 +128,24 @@ func TestLearnsToContinueAWave(t *testing.T) {
 	}
 }
 
+func TestAPredictionIsTheSameInAnyBatchAndAllocatesNothing(t *testing.T) {
+	var s Scratch
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, cells := range []int{16, 3, 8, 21} {
+		series := kernel.NewMatrix(40, 10)
+		for i := range series.Data {
+			series.Data[i] = float32(rng.NormFloat64())
+		}
+		n := newNetwork(Shape{Steps: 4, Layers: 2, Cells: cells}, series.Cols, []int{0, 4, 9}, rng)
+		_, targets := wave(series.Rows - 1)
+		together := n.Predict(new(Scratch), series, targets)
+		for i := range targets {
+			require.Equal(t, together.Row(i), n.Predict(&s, series, targets[i:i+1]).Data)
+		}
+		assert.Zero(t, testing.AllocsPerRun(1, func() { n.Predict(&s, series, targets) }))
+	}
+}
+
 func TestTrainingStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

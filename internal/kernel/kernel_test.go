@@ -50,6 +50,72 @@ func TestProductsMatchTheirDefinitions(t *testing.T) {
 	}
 }
 
+func TestAffineAndAddRowsMatchTheirDefinitions(t *testing.T) {
+	a := kernel.Matrix{Rows: 2, Cols: 2, Data: []float32{1, 2, 3, 4}}
+	b := kernel.Matrix{Rows: 2, Cols: 3, Data: []float32{1, 0, -1, 0, 1, 2}}
+	c, sum := kernel.NewMatrix(2, 3), []float32{100, 0, 0}
+	kernel.Affine(c, a, b, []float32{10, 20, 30})
+	assert.Equal(t, []float32{11, 22, 33, 13, 24, 35}, c.Data)
+	kernel.AddRows(sum, c)
+	assert.Equal(t, []float32{124, 46, 68}, sum)
+}
+
+func TestNearestTakesTheFirstOfEqualsAndSurvivesNaN(t *testing.T) {
+	centres := kernel.Matrix{Rows: 6, Cols: 1, Data: []float32{9, 0, 2, 9, 2, 20}}
+	points := kernel.Matrix{Rows: 1, Cols: 4, Data: []float32{1, 3, 23, float32(math.NaN())}}
+	index, distance := make([]int32, 4), make([]float32, 4)
+	kernel.Nearest(index, distance, centres, points)
+	assert.Equal(t, []int32{1, 2, 5, 0}, index)
+	assert.Equal(t, []float32{1, 1, 9, float32(math.Inf(1))}, distance)
+}
+
+func TestARowsResultDoesNotDependOnItsBatch(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for cols := 1; cols <= 41; cols++ {
+		a, b, bias := random(rng, 15, 11), random(rng, 11, cols), random(rng, 1, cols)
+		layer := func(a kernel.Matrix) kernel.Matrix {
+			c := kernel.NewMatrix(a.Rows, cols)
+			kernel.Affine(c, a, b, bias.Data)
+			kernel.Tanh(c.Data, c.Data)
+			kernel.AddProduct(c.Data, c.Data, c.Data)
+			return c
+		}
+		together := layer(a)
+		for i := range a.Rows {
+			require.Equal(t, together.Row(i), layer(a.Slice(i, i+1)).Data, "%d columns, row %d", cols, i)
+		}
+	}
+}
+
+func TestStorageShorterThanItsShapePanics(t *testing.T) {
+	full, short := kernel.NewMatrix(8, 8), kernel.Matrix{Rows: 8, Cols: 8, Data: make([]float32, 63)}
+	for i, call := range []func(){
+		func() { kernel.MulAdd(short, full, full) },
+		func() { kernel.MulAdd(full, short, full) },
+		func() { kernel.MulAddT(full, short, full) },
+		func() { kernel.MulAdd(full, full, short) },
+		func() { kernel.Affine(full, full, full, make([]float32, 7)) },
+		func() { kernel.AddRows(make([]float32, 7), full) },
+		func() { kernel.SquaredDistances(full, full, short) },
+		func() { kernel.Nearest(make([]int32, 8), make([]float32, 8), short, full) },
+		func() { kernel.Sigmoid(full.Data, short.Data) },
+		func() { kernel.Product(full.Data, full.Data, short.Data) },
+		func() { kernel.NewAdam(63).Step(full.Data, full.Data, 1) },
+		func() { new(kernel.Matrix).Transpose(short) },
+	} {
+		assert.Panics(t, call, "call %d", i)
+	}
+}
+
+// Training finds out that it has diverged from the NaN in its weights.
+func TestActivationsPassNaNOn(t *testing.T) {
+	x := slices.Repeat([]float32{float32(math.NaN())}, 9)
+	kernel.Sigmoid(x, x)
+	for _, v := range x {
+		assert.True(t, math.IsNaN(float64(v)))
+	}
+}
+
 func TestActivationsAreAccurateEverywhere(t *testing.T) {
 	x := []float32{-math.MaxFloat32, -1e6, 1e6, math.MaxFloat32}
 	for v := float32(-40); v < 40; v += 0.013 {

@@ -54,37 +54,36 @@ func (d Dims) multiply(c, start, a, b []float32, s strides) {
 	active.multiply(d, s, c[:d.Rows*d.Cols], start, a, b[:d.Inner*d.Cols])
 }
 
-// multiply keeps eight sums in registers, and then four, and then one.
+// multiply works on two rows of c at a time, so that each number of b is loaded
+// half as often. An odd last row is paired with itself.
 func multiply(d Dims, s strides, c, start, a, b []float32) {
+	row := func(m []float32, i int) []float32 { return m[i*d.Cols:][:d.Cols] }
 	for i := range d.Rows {
-		out, from, left := c[i*d.Cols:][:d.Cols], start[i*s.start:][:d.Cols], i*s.row
-		j := 0
-		for ; j+8 <= d.Cols; j += 8 {
-			v := (*[8]float32)(from[j:])
-			s0, s1, s2, s3, s4, s5, s6, s7 := v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]
-			for p, q := left, j; q < len(b); p, q = p+s.inner, q+d.Cols {
-				x, y := a[p], b[q:q+8:q+8]
-				s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
-				s4, s5, s6, s7 = s4+x*y[4], s5+x*y[5], s6+x*y[6], s7+x*y[7]
-			}
-			v = (*[8]float32)(out[j:])
-			v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] = s0, s1, s2, s3, s4, s5, s6, s7
+		copy(row(c, i), start[i*s.start:])
+	}
+	for i := 0; i < d.Rows; i += 2 {
+		next := min(i+1, d.Rows-1)
+		upper, lower := row(c, i), row(c, next)
+		p, q, k := i*s.row, next*s.row, 0
+		for step := s.inner; k+4 <= d.Inner; k, p, q = k+4, p+4*step, q+4*step {
+			addFourRows(upper, lower, b[k*d.Cols:], a[p], a[p+step], a[p+2*step], a[p+3*step], a[q], a[q+step], a[q+2*step], a[q+3*step])
 		}
-		for ; j+4 <= d.Cols; j += 4 {
-			s0, s1, s2, s3 := from[j], from[j+1], from[j+2], from[j+3]
-			for p, q := left, j; q < len(b); p, q = p+s.inner, q+d.Cols {
-				x, y := a[p], b[q:q+4:q+4]
-				s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
+		for ; k < d.Inner; k, p, q = k+1, p+s.inner, q+s.inner {
+			u, l := a[p], a[q]
+			for j, y := range row(b, k) {
+				upper[j], lower[j] = upper[j]+u*y, lower[j]+l*y
 			}
-			out[j], out[j+1], out[j+2], out[j+3] = s0, s1, s2, s3
 		}
-		for ; j < d.Cols; j++ {
-			sum := from[j]
-			for p, q := left, j; q < len(b); p, q = p+s.inner, q+d.Cols {
-				sum += a[p] * b[q]
-			}
-			out[j] = sum
-		}
+	}
+}
+
+// addFourRows adds the first four rows of b to upper and lower, each row with
+// its own two weights.
+func addFourRows(upper, lower, b []float32, u0, u1, u2, u3, l0, l1, l2, l3 float32) {
+	n := len(upper)
+	lower, b0, b1, b2, b3 := lower[:n], b[:n], b[n:][:n], b[2*n:][:n], b[3*n:][:n]
+	for j := range upper {
+		upper[j], lower[j] = upper[j]+u0*b0[j]+u1*b1[j]+u2*b2[j]+u3*b3[j], lower[j]+l0*b0[j]+l1*b1[j]+l2*b2[j]+l3*b3[j]
 	}
 }
 

@@ -14,21 +14,20 @@ import (
 type arena struct {
 	*rand.Rand
 	memory []float32
-	used   int
+	slice  func(n int) []float32
 }
 
 func newArena(seed uint64) *arena {
-	a := &arena{Rand: rand.New(rand.NewPCG(seed, 0))}
-	a.memory = make([]float32, 4096)
+	a := &arena{Rand: rand.New(rand.NewPCG(seed, 0)), memory: make([]float32, 3000)}
 	for i := range a.memory {
 		a.memory[i] = 4*a.Float32() - 2
 	}
+	used := 0
+	a.slice = func(n int) []float32 {
+		used += 8 + a.IntN(8) + n
+		return a.memory[used-n : used : used]
+	}
 	return a
-}
-
-func (a *arena) slice(n int) []float32 {
-	a.used += 8 + a.IntN(8) + n
-	return a.memory[a.used-n : a.used : a.used]
 }
 
 // calls runs each kernel of a set with n as the size that is cut into vectors.
