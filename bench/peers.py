@@ -96,14 +96,18 @@ def train_rbm(series):
 def elbow(series):
     from sklearn.cluster import KMeans
 
-    return seconds(lambda: [KMeans(k, n_init=1, max_iter=50, random_state=1).fit(series) for k in range(1, 11)])
+    # This tolerance ends the search after about as many rounds as Foreshock's rule does.
+    fits = [KMeans(k, n_init=1, max_iter=50, tol=0.003, random_state=1) for k in range(1, 11)]
+    return seconds(lambda: [each.fit(series) for each in fits])
 
 
 def boost(series):
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     x, y = series[:-1], series[1:, 0]
-    trees = HistGradientBoostingRegressor(max_iter=15, learning_rate=0.4, max_depth=3, early_stopping=False)
+    trees = HistGradientBoostingRegressor(
+        max_iter=15, learning_rate=0.4, max_depth=3, max_bins=128, min_samples_leaf=10, early_stopping=False
+    )
     return seconds(lambda: trees.fit(x, y))
 
 
