@@ -59,6 +59,8 @@ func (m machine) write(dir string, contents files) {
 
 // proc describes a process. Its zero values make a healthy JVM on the host.
 type proc struct {
+	fileBytes int // of its resident set
+
 	pid, innerPID, parent int
 	name, state           string
 	threads               int
@@ -94,7 +96,7 @@ func (p proc) tables() files {
 		"stat": fmt.Sprintf("%d (%s) %s %d 0 0 0 0 0 0 0 0 0 1200 50 0 0 20 0 %d 0 %d 0 %d%s\n",
 			p.pid, cmp.Or(p.name, "java"), cmp.Or(p.state, "S"), p.parent, cmp.Or(p.threads, 30),
 			100*p.startSecond, 200*mib/os.Getpagesize(), strings.Repeat(" 0", 28)),
-		"status":    fmt.Sprintf("NSpid:\t%d\t%d\nCpus_allowed_list:\t0-127\n", p.pid, p.ownPID()),
+		"status":    fmt.Sprintf("NSpid:\t%d\t%d\nCpus_allowed_list:\t0-127\nRssFile:\t%d kB\n", p.pid, p.ownPID(), p.fileBytes>>10),
 		"limits":    "Limit  Soft Limit  Hard Limit  Units\nMax open files            4096                 8192                 files\n",
 		"cmdline":   words(cmp.Or(p.command, "java -jar billing-1.4.2.jar")),
 		"environ":   words(p.env),

@@ -64,6 +64,7 @@ func (w writer) reading(r reading) {
 	w.level("jvm.cpu.count", "{cpu}", r.limits.processors)
 	w.level("jvm.file_descriptor.count", "{file_descriptor}", r.process.OpenFiles)
 	w.level("jvm.file_descriptor.limit", "{file_descriptor}", r.limits.openFiles)
+	w.level("foreshock.jvm.direct.limit", "By", r.limits.direct)
 	w.level("process.memory.usage", "By", r.process.ResidentBytes)
 	if r.container != nil {
 		w.container(*r.container, r.limits.container)
@@ -115,6 +116,10 @@ func (w writer) container(usage cgroup.Usage, limits cgroup.Limits) {
 	if usage.WorkingSetBytes != cgroup.Unknown {
 		w.point(w.gauge("container.memory.working_set", "By")).SetIntValue(usage.WorkingSetBytes)
 	}
+	if usage.ResidentBytes != cgroup.Unknown {
+		w.point(w.gauge("container.memory.rss", "By")).SetIntValue(usage.ResidentBytes)
+	}
+	w.level("container.pids.limit", "{pids}", limits.Tasks)
 	if limits.MemoryBytes != cgroup.Unknown {
 		w.point(w.gauge("k8s.container.memory_limit", "By")).SetIntValue(limits.MemoryBytes)
 	}

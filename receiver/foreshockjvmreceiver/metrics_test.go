@@ -75,11 +75,23 @@ func TestLimitsFromOptions(t *testing.T) {
 	got := only(t, nil, proc{
 		pid:     100,
 		env:     "JAVA_TOOL_OPTIONS=-XX:MaxMetaspaceSize=1g _JAVA_OPTIONS=-XX:ActiveProcessorCount=3",
-		command: "java -XX:MaxMetaspaceSize=64M -XX:ActiveProcessorCount=5 -jar billing.jar -XX:MaxMetaspaceSize=1m",
+		command: "java -XX:MaxMetaspaceSize=64M -XX:MaxDirectMemorySize=8m -XX:ActiveProcessorCount=5 -jar billing.jar -XX:MaxMetaspaceSize=1m",
 	})
 	assert.EqualValues(t, 64*mib, got.values["jvm.memory.limit{non_heap,Metaspace}"])
 	assert.EqualValues(t, 64*mib, got.values["jvm.memory.limit{non_heap,Compressed Class Space}"])
 	assert.EqualValues(t, 3, got.values["jvm.cpu.count"])
+	assert.EqualValues(t, 8*mib, got.values["foreshock.jvm.direct.limit"])
+}
+
+func TestMemoryWithoutPageCacheAndTheLimitOnThreads(t *testing.T) {
+	const service = "/system.slice/broker.service"
+	got := only(t, under("sys/fs/cgroup"+service, files{
+		"cgroup.procs": "", "cgroup.type": "domain\n", "pids.max": "512\n",
+		"memory.current": "9000\n", "memory.stat": "anon 700\nfile 8300\nshmem 300\ninactive_file 1000\n",
+	}), proc{pid: 100, fileBytes: 150 * mib, cgroup: "0::" + service})
+	assert.EqualValues(t, 50*mib, got.values["process.memory.usage"])
+	assert.EqualValues(t, 1000, got.values["container.memory.rss"])
+	assert.EqualValues(t, 512, got.values["container.pids.limit"])
 }
 
 var containerID = strings.Repeat("ab12", 16)

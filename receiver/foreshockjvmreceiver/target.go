@@ -40,8 +40,8 @@ type target struct {
 
 // limits are a JVM's and its container's. Zero or less is unknown or not set.
 type limits struct {
-	processors, openFiles, metaspace int64
-	container                        cgroup.Limits
+	processors, openFiles, metaspace, direct int64
+	container                                cgroup.Limits
 }
 
 // reading is everything that is known about a JVM at one moment.
@@ -120,6 +120,7 @@ func (t *target) readLimits() limits {
 		processors: t.sizing.Processors(own.CPUs, t.group.CPUQuota()),
 		openFiles:  own.OpenFiles,
 		metaspace:  t.sizing.MaxMetaspace,
+		direct:     t.sizing.MaxDirect,
 		container:  t.group.Limits(),
 	}
 }

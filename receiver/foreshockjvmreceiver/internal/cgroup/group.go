@@ -19,20 +19,22 @@ const noMemoryLimit = 1 << 62
 type Usage struct {
 	CPUNanoseconds   int64
 	WorkingSetBytes  int64 // memory less the page cache that is first to go, as the kubelet counts it
+	ResidentBytes    int64 // memory that no file backs, so without any page cache
 	Periods          int64
 	ThrottledPeriods int64
 }
 
-// Limits are what a group may consume. Either may be Unknown.
+// Limits are what a group may consume. Any may be Unknown.
 type Limits struct {
 	CPUs        float64
 	MemoryBytes int64
+	Tasks       int64 // processes and threads
 }
 
 // Group reads a process's cgroup. It keeps the files of Usage open, which
 // spares every reading the walk to them.
 type Group struct {
-	cpu, memory directory
+	cpu, memory, pids directory
 	// These are nil where the controller is missing or not dedicated.
 	cpuStat, cpuUsage, memoryUsage, memoryStat *os.File
 	buffer                                     [8 << 10]byte
@@ -41,7 +43,7 @@ type Group struct {
 // Open finds the process's cgroup through its own mounts or else under the
 // host's root. What it cannot find reads as Unknown.
 func Open(p process.Details, host confine.Root) *Group {
-	g := &Group{cpu: locate("cpu", p, host), memory: locate("memory", p, host)}
+	g := &Group{cpu: locate("cpu", p, host), memory: locate("memory", p, host), pids: locate("pids", p, host)}
 	if g.cpu.dedicated {
 		g.cpuStat = g.cpu.open("cpu.stat")
 	}
@@ -71,7 +73,7 @@ func (g *Group) Dedicated() bool { return g.cpu.dedicated || g.memory.dedicated 
 // Usage returns what a dedicated group has consumed.
 func (g *Group) Usage() Usage {
 	stat := g.read(g.cpuStat)
-	usage := Usage{Periods: field(stat, "nr_periods"), ThrottledPeriods: field(stat, "nr_throttled"), WorkingSetBytes: Unknown}
+	usage := Usage{Periods: field(stat, "nr_periods"), ThrottledPeriods: field(stat, "nr_throttled"), WorkingSetBytes: Unknown, ResidentBytes: Unknown}
 	if microseconds := field(stat, "usage_usec"); microseconds != Unknown {
 		usage.CPUNanoseconds = microseconds * 1000
 	} else {
@@ -79,16 +81,24 @@ func (g *Group) Usage() Usage {
 	}
 
 	total := number(g.read(g.memoryUsage))
-	inactive := field(g.read(g.memoryStat), g.memory.either("total_inactive_file", "inactive_file"))
+	stat = g.read(g.memoryStat)
+	inactive := field(stat, g.memory.either("total_inactive_file", "inactive_file"))
 	if total != Unknown && inactive != Unknown {
 		usage.WorkingSetBytes = max(0, total-inactive)
+	}
+	if anonymous := field(stat, g.memory.either("total_rss", "anon")); anonymous != Unknown {
+		// ZGC keeps its heap in shared memory.
+		usage.ResidentBytes = anonymous + max(0, field(stat, g.memory.either("total_shmem", "shmem")))
 	}
 	return usage
 }
 
 // Limits returns the limits of a dedicated group.
 func (g *Group) Limits() Limits {
-	limits := Limits{CPUs: Unknown, MemoryBytes: Unknown}
+	limits := Limits{CPUs: Unknown, MemoryBytes: Unknown, Tasks: Unknown}
+	if g.pids.dedicated {
+		limits.Tasks = number(g.readOnce(g.pids, "pids.max"))
+	}
 	if g.cpu.dedicated {
 		limits.CPUs = g.CPUQuota()
 	}

@@ -10,6 +10,7 @@ import (
 // Sizing holds the options that set limits which hsperfdata does not show.
 type Sizing struct {
 	MaxMetaspace int64 // in bytes; 0 if it is not set
+	MaxDirect    int64 // likewise
 
 	activeProcessors int64
 	ignoresContainer bool
@@ -19,6 +20,7 @@ type Sizing struct {
 func (c Command) Sizing() Sizing {
 	return Sizing{
 		MaxMetaspace:     parseSize(lastValue(c.options, "-XX:MaxMetaspaceSize=")),
+		MaxDirect:        parseSize(lastValue(c.options, "-XX:MaxDirectMemorySize=")),
 		activeProcessors: parseSize(lastValue(c.options, "-XX:ActiveProcessorCount=")),
 		ignoresContainer: slices.Contains(c.options, "-XX:-UseContainerSupport"),
 	}

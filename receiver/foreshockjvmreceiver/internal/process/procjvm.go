@@ -70,7 +70,12 @@ func (j *procJVM) Usage() (Usage, error) {
 		j.openFiles, _ = j.proc.FileDescriptorsLen() // 0 is unknown
 		j.untilRecount = j.openFiles / filesPerReading
 	}
-	return Usage{CPUSeconds: stat.CPUTime(), ResidentBytes: int64(stat.ResidentMemory()), OpenFiles: int64(j.openFiles)}, nil
+	usage := Usage{CPUSeconds: stat.CPUTime(), ResidentBytes: int64(stat.ResidentMemory()), OpenFiles: int64(j.openFiles)}
+	// Mapped files, such as a search index, are page cache, and would pass for a leak.
+	if status, err := j.proc.NewStatus(); err == nil {
+		usage.ResidentBytes = max(0, usage.ResidentBytes-int64(status.RssFile))
+	}
+	return usage, nil
 }
 
 func (j *procJVM) Limits() Limits {
