@@ -20,6 +20,9 @@ receivers:
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/hostmetricsreceiver v0.166.0
 
 processors:
+  - gomod: github.com/foreshock/foreshock v0.0.0
+    import: github.com/foreshock/foreshock/processor/foreshockrouteprocessor
+    name: foreshockrouteprocessor
   - gomod: go.opentelemetry.io/collector/processor/batchprocessor v0.166.0
   - gomod: go.opentelemetry.io/collector/processor/memorylimiterprocessor v0.166.0
 

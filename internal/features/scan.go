@@ -146,9 +146,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 func (s *scanner) subjectOf(d *dialect.Dialect, resource *subject, attrs pcommon.Map) *subject {
 	of := &s.scratch
 	*of = *resource
-	if d.View == nil {
-		of.Overlay(attrs)
-	} else if !d.View(&of.Identity, attrs) {
+	if !of.See(d.View, attrs) {
 		return nil
 	}
 	if d.Kind == sample.Node {

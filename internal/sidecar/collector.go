@@ -22,6 +22,7 @@ import (
 
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
 	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter"
+	"github.com/foreshock/foreshock/processor/foreshockrouteprocessor"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver"
 	"github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver"
 )
@@ -47,7 +48,7 @@ func factories() (otelcol.Factories, error) {
 	f := otelcol.Factories{Telemetry: otelconftelemetry.NewFactory()}
 	var errs [4]error
 	f.Receivers, errs[0] = otelcol.MakeFactoryMap(foreshockjvmreceiver.NewFactory(), foreshockpromqlreceiver.NewFactory(), otlpreceiver.NewFactory())
-	f.Processors, errs[1] = otelcol.MakeFactoryMap(batchprocessor.NewFactory(), memorylimiterprocessor.NewFactory())
+	f.Processors, errs[1] = otelcol.MakeFactoryMap(batchprocessor.NewFactory(), memorylimiterprocessor.NewFactory(), foreshockrouteprocessor.NewFactory())
 	f.Connectors, errs[2] = otelcol.MakeFactoryMap(foreshockconnector.NewFactory())
 	f.Exporters, errs[3] = otelcol.MakeFactoryMap(
 		foreshockprometheusexporter.NewFactory(), otlpexporter.NewFactory(), otlphttpexporter.NewFactory(), debugexporter.NewFactory())

@@ -50,7 +50,10 @@ var nodeExporter = Dialect{Kind: sample.Node, SeriesKeys: []string{"cpu", "mode"
 	{name: "node_memory_MemAvailable", unit: bytes, terms: into(memoryAvailable)},
 }}
 
-var hostNames = Dialect{View: identity.Uname, rules: []Rule{{name: "node_uname_info", terms: into(Own)}}}
+var hostNames = Dialect{View: identity.Uname, rules: []Rule{
+	{name: "node_uname_info", terms: into(Own)},
+	{name: "netdata_info", terms: into(Own)},
+}}
 
 // Netdata's values are rates already, and each of its collectors keeps its own time.
 var (

@@ -12,6 +12,15 @@ import (
 // it into that of one point's subject. It reports false if that is nothing to watch.
 type View func(id *Identity, point pcommon.Map) bool
 
+// See applies a view. With none, the point's attributes refine its resource's.
+func (id *Identity) See(view View, point pcommon.Map) bool {
+	if view == nil {
+		id.Overlay(point)
+		return true
+	}
+	return view(id, point)
+}
+
 // Label returns the first of the attributes that has a value.
 func Label(attrs pcommon.Map, keys ...string) string {
 	for _, key := range keys {
@@ -145,10 +154,10 @@ func Elasticsearch(id *Identity, point pcommon.Map) bool {
 	return name != ""
 }
 
-// Uname is the view of node_uname_info, which names the machine behind a target.
+// Uname is the view of node_uname_info and netdata_info, which name the machine behind a target.
 func Uname(id *Identity, point pcommon.Map) bool {
 	Target(id, point)
-	*id = Identity{fields: fields{node: Label(point, "nodename"), instance: id.target()}}
+	*id = Identity{fields: fields{node: Label(point, "nodename", "exported_instance"), instance: id.target()}}
 	return id.fields[node] != ""
 }
 
