@@ -134,7 +134,7 @@ func (c *Client) Pages(ctx context.Context, from, to time.Time) iter.Seq2[*Page,
 func (c *Client) selector(ctx context.Context, from, to time.Time) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	names, _, err := c.api.LabelValues(ctx, model.MetricNameLabel, nil, from, to)
+	names, _, _, err := c.api.LabelValues(ctx, model.MetricNameLabel, nil, from, to)
 	if err != nil {
 		return "", explain(err)
 	}
@@ -158,7 +158,7 @@ func (c *Client) fetch(ctx context.Context, selector string, from, to time.Time)
 func query[T model.Value](ctx context.Context, server v1.API, expression string, at time.Time) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	value, _, err := server.Query(ctx, expression, at)
+	value, _, _, err := server.Query(ctx, expression, at)
 	result, ok := value.(T)
 	if err == nil && !ok {
 		err = errors.New("the server's answer is not of the type that Prometheus gives")
