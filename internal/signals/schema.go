@@ -9,9 +9,9 @@ import (
 // MaxColumns bounds a schema. Further series are left out.
 const MaxColumns = 512
 
-// papersFeatures are the raw inputs of the published form: the LSTM paper's
+// PapersFeatures are the raw inputs of the published form: the LSTM paper's
 // twelve, and the memory that ADApt watches beside CPU.
-var papersFeatures = []sample.Feature{
+var PapersFeatures = []sample.Feature{
 	sample.CPU, sample.HeapUsed, sample.NonHeapUsed, sample.EdenUsed, sample.SurvivorUsed, sample.OldUsed,
 	sample.CodeCacheUsed, sample.MetaspaceUsed, sample.ClassSpaceUsed, sample.Threads, sample.Classes, sample.GCTime,
 	sample.MemoryWorkingSet,
@@ -34,7 +34,7 @@ func NewSchema(kind sample.Kind, published bool) *Schema {
 	switch {
 	case published && kind == sample.Custom:
 	case published:
-		for _, f := range papersFeatures {
+		for _, f := range PapersFeatures {
 			s.Column(f.String())
 		}
 	case kind == sample.Custom:
@@ -78,7 +78,7 @@ func (s *Schema) Signal(column int) (Signal, bool) {
 func (s *Schema) Row(dst []float32, t *Tracker, from *sample.Sample) []float32 {
 	dst = dst[:0]
 	if s.published {
-		for _, f := range papersFeatures[:s.builtIn] {
+		for _, f := range PapersFeatures[:s.builtIn] {
 			dst = append(dst, narrow(from.Values[f]))
 		}
 	} else {

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foreshock/foreshock/internal/eval"
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+func newEvalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "eval DIR",
+		Short: "Measure detection on labelled recordings",
+		Example: `  foreshock eval recordings
+  foreshock eval recordings --methods foreshock --fit --runs
+  foreshock eval recordings --every 15 --without requests,request_time`,
+	}
+	o := newOffline(cmd)
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.Long = `Prints, as CSV, how well Foreshock, each of its detectors, the published methods
+and their baselines do on every service under DIR. A service is either
+
+  a directory of healthy recordings named train*, other recordings, and a
+  runs.csv that labels those with file, cause, onset and failure; or
+
+  NAME.train.csv and NAME.test.csv, tables of which the second has a label column.`
+
+	var options eval.Options
+	flags := cmd.Flags()
+	flags.StringSliceVar(&options.Methods, "methods", nil, "`names` to measure (default all: "+strings.Join(eval.MethodNames(), ", ")+")")
+	flags.IntVar(&options.Every, "every", 1, "keep one sample in `N`, as a slower scrape would")
+	flags.BoolVar(&options.Live, "live", false, "skip training: replay each service's files together and learn on the way")
+	flags.BoolVar(&options.Fit, "fit", false, "pick each service's threshold by F-score on its labelled runs; --runs shows it")
+	without := flags.StringSlice("without", nil, "`features` to leave out of the recordings")
+	perRun := flags.Bool("runs", false, "print a row for each run instead of totals")
+
+	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+		options.Settings, options.Input = o.config.Engine, o.config.Input
+		if options.Every < 1 {
+			return errors.New("--every must be at least 1")
+		}
+		if options.Without, err = featuresNamed(*without); err != nil {
+			return err
+		}
+		reports, err := eval.Run(cmd.Context(), args[0], options, func(service string) { cmd.PrintErrln("Measuring", service) })
+		if err != nil {
+			return err
+		}
+		records := summaryRecords
+		if *perRun {
+			records = runRecords
+		}
+		return csv.NewWriter(cmd.OutOrStdout()).WriteAll(records(reports))
+	}
+	return cmd
+}
+
+func featuresNamed(names []string) (features []sample.Feature, err error) {
+	known := map[string]sample.Feature{}
+	for f := range sample.FeatureCount {
+		known[f.String()] = f
+	}
+	for _, name := range names {
+		f, ok := known[name]
+		if !ok {
+			return nil, fmt.Errorf("there is no feature %q; foreshock features lists those in a file", name)
+		}
+		features = append(features, f)
+	}
+	return features, nil
+}
+
+func summaryRecords(reports []*eval.Report) [][]string {
+	records := [][]string{{
+		"set", "method", "faults", "caught", "false_runs", "precision", "recall", "f_score", "lead_share", "lead_seconds",
+		"cause_accuracy", "false_warnings_per_day", "exhaustion_error", "average_precision",
+	}}
+	for _, r := range reports {
+		s := eval.Summarize(r.Outcomes)
+		records = append(records, []string{
+			text(r.Set), r.Method, strconv.Itoa(s.Faults), strconv.Itoa(s.Caught), strconv.Itoa(s.FalseRuns),
+			figure(s.Precision), figure(s.Recall), figure(s.FScore), figure(s.LeadShare), figure(math.Round(s.LeadSeconds)),
+			figure(float64(s.RightCause) / float64(s.Faults)), figure(s.FalsePerDay), figure(s.ForecastError), figure(s.AveragePrecision),
+		})
+	}
+	return records
+}
+
+func runRecords(reports []*eval.Report) [][]string {
+	records := [][]string{{
+		"service", "method", "file", "scenario", "cause", "named", "lead_share", "lead_seconds",
+		"false_warnings", "healthy_peak", "exhaustion_error", "average_precision", "threshold",
+	}}
+	for _, r := range reports {
+		for i, o := range r.Outcomes {
+			records = append(records, []string{
+				text(o.Service), r.Method, text(o.File), text(o.Scenario), text(string(o.Cause)), string(o.Named),
+				figure(o.LeadShare), figure(math.Round(o.LeadSeconds)), strconv.Itoa(o.FalseWarnings), figure(float64(o.HealthyPeak)),
+				figure(eval.Summarize(r.Outcomes[i : i+1]).ForecastError), figure(o.AveragePrecision), figure(o.Threshold),
+			})
+		}
+	}
+	return records
+}
+
+// figure rounds to three decimals, and leaves blank what does not apply.
+func figure(x float64) string {
+	if math.IsNaN(x) {
+		return ""
+	}
+	return number(math.Round(x*1000) / 1000)
+}

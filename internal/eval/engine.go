@@ -1,0 +1,101 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/sample"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// throughEngine detects as the product does, with the settings adjusted.
+func throughEngine(adjust func(*engine.Settings)) detectFunc {
+	return func(ctx context.Context, s *service, o Options, threshold float64) ([][]moment, error) {
+		settings := o.Settings
+		settings.Threshold = threshold
+		adjust(&settings)
+		if o.Live {
+			all := slices.Clone(s.train)
+			for _, r := range s.runs {
+				all = append(all, r.samples...)
+			}
+			slices.SortStableFunc(all, func(a, b sample.Sample) int { return a.Time.Compare(b.Time) })
+			return replay(ctx, engine.New(settings, nil), all, s.runs)
+		}
+
+		store, err := s.trained(ctx, settings)
+		if err != nil {
+			return nil, err
+		}
+		settings.Learning.Frozen = true
+		var said [][]moment
+		for i, r := range s.runs {
+			one, err := replay(ctx, engine.New(settings, store), r.samples, s.runs[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			said = append(said, one...)
+		}
+		return said, nil
+	}
+}
+
+func replay(ctx context.Context, e *engine.Engine, samples []sample.Sample, runs []*run) ([][]moment, error) {
+	said := make([][]moment, len(runs))
+	note := func(result *engine.Result) {
+		m := moment{at: result.Time, score: result.Score, warning: result.Warning, exhaustion: math.NaN()}
+		if seconds, ok := result.Soonest(); ok {
+			m.exhaustion = seconds
+		}
+		for i, r := range runs {
+			if r.subject == result.Entity && !m.at.Before(r.samples[0].Time) && !m.at.After(r.samples[len(r.samples)-1].Time) {
+				said[i] = append(said[i], m)
+			}
+		}
+	}
+	for i := range samples {
+		if err := e.Replay(ctx, sample.Batch{Samples: samples[i : i+1]}, note, failure); err != nil {
+			return nil, err
+		}
+	}
+	return said, nil
+}
+
+// failure passes over entities with nothing to learn from, which then go undetected.
+func failure(task *engine.Task) error {
+	if errors.Is(task.Err, detectors.ErrTooLittleData) {
+		return nil
+	}
+	return task.Err
+}
+
+// trained returns the models of the service's healthy recordings.
+func (s *service) trained(ctx context.Context, settings engine.Settings) (*modelstore.Store, error) {
+	if store := s.models[settings.Preset]; store != nil {
+		return store, nil
+	}
+	store := modelstore.New(files{})
+	trainer := engine.NewTrainer(settings, store)
+	for i := range s.train {
+		trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
+	}
+	if s.models == nil {
+		s.models = map[engine.Preset]*modelstore.Store{}
+	}
+	s.models[settings.Preset] = store
+	return store, trainer.Train(ctx, failure)
+}
+
+// files is a modelstore.Backend in memory.
+type files map[string][]byte
+
+func (f files) Get(_ context.Context, name string) ([]byte, error) { return f[name], nil }
+
+func (f files) Set(_ context.Context, name string, content []byte) error {
+	f[name] = content
+	return nil
+}
