@@ -47,6 +47,7 @@ func New(settings Settings, store *modelstore.Store) *Engine {
 		judging: verdict.Settings{
 			Settle: settings.Learning.MinSpan, AdoptAfter: settings.Learning.AdoptAfter,
 			Forecasts: settings.Forecasts && settings.Preset == Default,
+			Brief:     settings.Preset == Published,
 		},
 		store:     store,
 		workloads: map[sample.Workload]*workload{},

@@ -61,6 +61,9 @@ var (
 // enough of. It may overwrite the table, and reads nothing of s that changes.
 func (s *Schema) Data(t Table) *detectors.Data {
 	data := &detectors.Data{Times: t.Times, Runs: t.Runs}
+	if !s.published && s.kind == sample.JVM {
+		forgetYoungCPU(t.Rows)
+	}
 	peak, common := survey(t.Rows)
 	var columns []int
 	use := func(column int, in detectors.Input) bool {
@@ -127,6 +130,22 @@ func survey(rows kernel.Matrix) (peak []float32, common []bool) {
 		common[j] = count > rows.Rows/10
 	}
 	return peak, common
+}
+
+// forgetYoungCPU blanks the CPU of young JVMs, whose bursts of compilation
+// would widen what is tolerated at any age, unless there is little else.
+func forgetYoungCPU(rows kernel.Matrix) {
+	young := 0
+	for i := range rows.Rows {
+		if rows.Row(i)[Young] == 1 {
+			young++
+		}
+	}
+	for i := range rows.Rows {
+		if row := rows.Row(i); row[Young] == 1 && young < rows.Rows*2/3 {
+			row[CPU] = absent
+		}
+	}
 }
 
 // boundLiveSet lets the old generation's use stand in for a live set that was

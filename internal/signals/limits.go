@@ -1,8 +1,6 @@
 package signals
 
 import (
-	"math"
-
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
@@ -24,8 +22,8 @@ func limitsOf(v *sample.Values) Limits {
 	}
 	limits := [Count]float64{
 		LiveSet:   v.First(sample.OldLimit, sample.HeapLimit),
-		Threads:   math.NaN(),
-		Waiting:   math.NaN(),
+		Threads:   v[sample.ThreadsLimit],
+		Waiting:   v[sample.ThreadsLimit],
 		Metaspace: v[sample.MetaspaceLimit],
 		// Unless it is set, a JVM allows as much direct memory as heap.
 		Direct:    v.First(sample.DirectLimit, sample.HeapLimit),

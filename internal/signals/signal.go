@@ -17,6 +17,7 @@ const (
 	Requests
 	Allocation // bytes per second, which stands in for load where requests are not counted
 	RequestTime
+	Compiling // cores that the JIT compiler is estimated to use
 	CPU
 	GCTime
 	Blocked
@@ -30,6 +31,7 @@ const (
 	Native // resident memory beyond the heap and the non-heap pools
 	Memory // what counts against a memory limit
 
+	Young // 1 while CPU may still hold warm-up
 	OldUsed
 	CPUCapacity
 	OldLimit
@@ -42,7 +44,7 @@ const (
 
 var names = [Count]string{
 	DaySine: "time_of_day_sine", DayCosine: "time_of_day_cosine",
-	Requests: "requests", Allocation: "allocation", RequestTime: "request_time",
+	Requests: "requests", Allocation: "allocation", RequestTime: "request_time", Compiling: "compiling", Young: "young",
 	CPU: "cpu", GCTime: "gc_time", Blocked: "threads_blocked",
 	LiveSet: "live_set", Threads: "threads", Waiting: "threads_waiting", Metaspace: "metaspace_used",
 	Direct: "direct_used", OpenFiles: "open_files", Native: "native_used", Memory: "memory_used",

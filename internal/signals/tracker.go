@@ -21,8 +21,9 @@ type Tracker struct {
 	run        int       // samples since the last gap
 	live       liveSet
 	allocation allocation
+	codeCache  float64 // in the previous sample
 	windows    [Memory + 1 - Requests]window
-	trends     [Memory + 1 - CPU]trend.History
+	trends     [Memory + 1 - LiveSet]trend.History
 	liveDue    int // samples until a reading of the live set is recorded
 	scratch    [longestWindow]float32
 }
@@ -39,7 +40,7 @@ func NewTracker(s *sample.Sample, warmUp time.Duration) *Tracker {
 
 // summaries says how each signal's window is reduced.
 var summaries = [Count]summary{
-	Requests: mean, Allocation: mean, RequestTime: sustained, CPU: sustained, GCTime: sustained, Blocked: floor,
+	Requests: mean, Allocation: mean, RequestTime: sustained, Compiling: mean, CPU: sustained, GCTime: sustained, Blocked: floor,
 	LiveSet: floor, Threads: floor, Waiting: floor, Metaspace: floor, Direct: floor, OpenFiles: floor, Native: floor, Memory: floor,
 }
 
@@ -48,7 +49,7 @@ var summaries = [Count]summary{
 func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	seconds, gap := t.Pace.advance(s.Time)
 	if gap {
-		t.run, t.allocation = 0, allocation{}
+		t.run, t.allocation, t.codeCache = 0, allocation{}, math.NaN()
 		clear(t.windows[:])
 	}
 	t.run++
@@ -65,6 +66,7 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	for signal, reading := range t.readings(&s.Values, seconds) {
 		t.Now[signal] = t.smooth(Signal(signal), float32(reading))
 	}
+	t.Now[CPU] = max(0, t.Now[CPU]-t.warmUpCPU(s.Entity.Kind))
 	t.recordTrends(collected)
 	return !gap
 }
@@ -77,6 +79,7 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 		Requests:    v[sample.Requests],
 		Allocation:  t.allocation.observe(v, seconds),
 		RequestTime: v[sample.RequestTime],
+		Compiling:   max(0, v[sample.CodeCacheUsed]-t.codeCache) / seconds / codePerCPUSecond,
 		CPU:         v[sample.CPU],
 		GCTime:      v[sample.GCTime],
 		Blocked:     v.First(sample.ThreadsBlocked, sample.ThreadsDeadlocked),
@@ -93,6 +96,10 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 		OldLimit:    v.First(sample.OldLimit, sample.HeapLimit),
 		MemoryLimit: v[sample.MemoryLimit],
 	}
+	t.codeCache = v[sample.CodeCacheUsed]
+	if t.warmUp > 0 && t.Age() < 2*t.warmUp {
+		r[Young] = 1
+	}
 	if t.live.known {
 		r[LiveSet] = t.live.bytes
 	}
@@ -104,6 +111,30 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()
 	}
 	return r
+}
+
+// codePerCPUSecond is about twice what HotSpot's compilers produce, so that
+// only CPU that is surely theirs is put down to them.
+const codePerCPUSecond = 1 << 20
+
+// warmUpCPU is the cores that a JVM may be spending on compilation. That goes
+// on in fading bursts long after the warm-up proper.
+func (t *Tracker) warmUpCPU(kind sample.Kind) (cores float32) {
+	if kind != sample.JVM {
+		return 0
+	}
+	const compilers, busyAtFirst = 2, 0.25
+	if youth := float32(t.warmUp) / float32(t.Age()); t.warmUp > 0 {
+		cores = compilers
+		if t.Now[CPUCapacity] < cores {
+			cores = t.Now[CPUCapacity]
+		}
+		cores *= busyAtFirst * youth * youth * youth
+	}
+	if t.Now[Compiling] > cores {
+		return t.Now[Compiling]
+	}
+	return cores
 }
 
 func (t *Tracker) smooth(s Signal, reading float32) float32 {
@@ -134,7 +165,6 @@ func (t *Tracker) recordTrends(collected bool) {
 	t.liveDue = max(t.liveDue-1, 0)
 
 	if t.run%max(t.Pace.Window()/4, 1) == 0 {
-		t.record(CPU)
 		for s := LiveSet + 1; s.Accumulates(); s++ {
 			t.record(s)
 		}
@@ -143,7 +173,7 @@ func (t *Tracker) recordTrends(collected bool) {
 
 func (t *Tracker) record(s Signal) {
 	if present(t.Now[s]) && !t.WarmingUp() {
-		t.trends[s-CPU].Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
+		t.trends[s-LiveSet].Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
 	}
 }
 
@@ -172,12 +202,15 @@ func (t *Tracker) Lived() time.Duration {
 // WarmingUp reports whether the process is too young for its activity to be typical.
 func (t *Tracker) WarmingUp() bool { return t.warmUp > 0 && t.Age() < t.warmUp }
 
-// Climb returns the steady rise, of at least the given size, that CPU or an
+// Climb returns the steady rise, of at least the given size, that an
 // accumulating signal is on.
 func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
 	const windows = 1.5 // anything shorter may be a single burst
 	span := windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
-	c, ok := t.trends[s-CPU].Climb(rise, span)
+	c, ok := t.trends[s-LiveSet].Climb(rise, span)
 	// Readings of the live set can stop coming.
 	return c, ok && t.Elapsed()-c.To.At <= c.Span()
 }
+
+// Trend returns the recorded course of an accumulating signal.
+func (t *Tracker) Trend(s Signal) *trend.History { return &t.trends[s-LiveSet] }

@@ -72,6 +72,28 @@ func (h *History) Climb(rise, span float32) (Climb, bool) {
 	return Climb{}, false
 }
 
+// Above returns the rise since the series last passed level, if at least two
+// readings show it. All of that is known to be past a fault's onset, so it
+// gives the best slope, however few the readings.
+func (h *History) Above(level float32) (Climb, bool) {
+	first := len(h.Points)
+	for first > 0 && h.Points[first-1].Value > level {
+		first--
+	}
+	if len(h.Points)-first < 2 {
+		return Climb{}, false
+	}
+	c := Climb{From: h.Points[first], To: h.Points[len(h.Points)-1]}
+	c.Slope = (c.To.Value - c.From.Value) / c.Span()
+	return c, c.Slope > 0
+}
+
+// Record reports whether the newest reading beats all before it by margin.
+func (h *History) Record(margin float32) bool {
+	last := len(h.Points) - 1
+	return last >= 0 && !slices.ContainsFunc(h.Points[:last], func(p Point) bool { return p.Value+margin > h.Points[last].Value })
+}
+
 // rose reports whether the points from i on gained total in several moves and
 // without a large setback. Thirds alone can be fooled by a sawtooth, or by one
 // step between two distant points.

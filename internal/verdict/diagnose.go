@@ -1,8 +1,12 @@
 package verdict
 
-import "github.com/foreshock/foreshock/internal/signals"
+import (
+	"math"
 
-// stockCauses names the leak of each stock.
+	"github.com/foreshock/foreshock/internal/signals"
+)
+
+// stockCauses names the leak of each stock but threads.
 var stockCauses = [signals.Count]Cause{
 	signals.LiveSet:   HeapLeak,
 	signals.Metaspace: ClassLeak,
@@ -12,47 +16,53 @@ var stockCauses = [signals.Count]Cause{
 	signals.Memory:    MemoryLeak,
 }
 
-// diagnose names the fault behind an anomaly. Faults spill over: stuck threads
-// hold memory, and a leak burns CPU in the collector. So the likeliest root is
-// tried first, whichever signal scores highest.
-func (j *Judge) diagnose(e *Evidence) Cause {
-	raised := func(s signals.Signal) bool { return e.Findings[s].Score > suspect }
-	switch {
-	case raised(signals.Blocked) && (!raised(signals.CPU) || !j.busy()), raised(signals.Waiting):
-		return Deadlock
-	case raised(signals.Threads) && !j.busy() && (raised(signals.LiveSet) || e.Findings[signals.CPU].Score < suspect):
+// diagnose names the fault behind the harmful signals. Faults spill over: stuck
+// threads hold memory, and a leak burns CPU in the collector. So the likeliest
+// root is tried first, whichever signal scores highest.
+func (j *Judge) diagnose(e *Evidence, harmful *[signals.Count]bool) Cause {
+	busy := j.warning == CPUSpin || j.warning == Slowdown
+	if busy && saturated(e) {
+		return j.warning // queueing now hides which fault it was
+	}
+	if harmful[signals.Blocked] || harmful[signals.Waiting] {
 		return Deadlock
 	}
-	worst, highest := None, float32(suspect)
+
+	leak, highest := None, float32(0)
 	for signal, cause := range stockCauses {
-		if score := e.Findings[signal].Score; cause != None && score > highest {
-			worst, highest = cause, score
+		if score := e.Findings[signal].Score; cause != None && harmful[signal] && score > highest {
+			leak, highest = cause, score
 		}
 	}
+	cpu := e.Findings[signals.CPU].Score
 	switch {
-	case worst != None:
-		return worst
-	case raised(signals.GCTime) && e.Findings[signals.GCTime].Score > e.Findings[signals.CPU].Score/2:
+	case harmful[signals.Threads] && !busy && (leak != None || cpu < suspect/2):
+		if math.IsNaN(float64(e.Tracker.Now[signals.Blocked])) || j.warning == Deadlock {
+			return Deadlock // without thread states, the likeliest reason for idle threads to pile up
+		}
+		return ThreadLeak
+	case leak != None:
+		return leak
+	case j.warning == HeapLeak && e.Findings[signals.LiveSet].Score > anomalous:
+		return HeapLeak // the heap has no room left to climb in
+	case harmful[signals.GCTime] && e.Findings[signals.GCTime].Score > cpu/2:
 		return GCPressure
-	case j.busy():
-		// Saturation adds threads and queueing to either fault, so the first reading stands.
-		return j.warning
 	default:
-		return diagnoseCPU(e)
+		return j.diagnoseCPU(e)
 	}
 }
 
-func (j *Judge) busy() bool { return j.warning == CPUSpin || j.warning == Slowdown }
-
 // diagnoseCPU tells CPU burnt beside the requests from CPU burnt inside them.
-func diagnoseCPU(e *Evidence) Cause {
+func (j *Judge) diagnoseCPU(e *Evidence) Cause {
+	now := &e.Tracker.Now
+	// Threads were added, and not to serve requests.
 	const severalThreads = 3
-	if _, added := e.Tracker.Climb(signals.Threads, severalThreads); added {
+	if added, ok := e.Tracker.Climb(signals.Threads, severalThreads); ok && !(added.To.Value-added.From.Value < 2*now[signals.RequestTime]) {
 		return CPUSpin
 	}
-	// A request takes at least as long as the CPU that it uses.
-	excess := e.Tracker.Now[signals.CPU] - e.Findings[signals.CPU].Expected
-	if e.Tracker.Now[signals.RequestTime] >= excess/2 {
+	// CPU that requests burn makes them take that much longer.
+	longer := now[signals.RequestTime] - j.past.latency*now[signals.Requests]
+	if longer >= (now[signals.CPU]-e.Findings[signals.CPU].Expected)/2 {
 		return Slowdown
 	}
 	return CPUSpin

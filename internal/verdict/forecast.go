@@ -37,6 +37,7 @@ var jvmResources = []resource{
 	{"heap", signals.LiveSet, HeapLeak},
 	{"metaspace", signals.Metaspace, ClassLeak},
 	{"direct_memory", signals.Direct, NativeLeak},
+	{"threads", signals.Threads, ThreadLeak},
 	{"file_descriptors", signals.OpenFiles, FileLeak},
 }
 
@@ -63,8 +64,13 @@ func (r resource) forecast(dst []Forecast, e *Evidence) []Forecast {
 	if !(limit > 0 && t.Now[r.signal] > notable*limit) {
 		return dst
 	}
-	climb, ok := t.Climb(r.signal, notable*limit)
-	if !ok {
+	f := &e.Findings[r.signal]
+	climb, steady := t.Climb(r.signal, notable*limit)
+	// Collections are too few to show a steady climb until late in a leak.
+	sparse := r.signal == signals.LiveSet && f.Score > anomalous && t.Trend(r.signal).Record(0)
+	if beyond, ok := t.Trend(r.signal).Above(f.Peak); ok && sparse && !steady {
+		climb = beyond
+	} else if !steady {
 		return dst
 	}
 	until := func(level float32) float32 {
@@ -74,8 +80,8 @@ func (r resource) forecast(dst []Forecast, e *Evidence) []Forecast {
 		return dst
 	}
 	// A level that the workload reaches in health, at its daily peak say, is no threat.
-	unfamiliar := climb.To.Value > e.Findings[r.signal].Peak
-	near := climb.To.Value > tight*limit && unfamiliar && until(limit) < min(reach*climb.Span(), day)
+	unfamiliar := climb.To.Value > f.Peak
+	near := steady && climb.To.Value > tight*limit && unfamiliar && until(limit) < min(reach*climb.Span(), day)
 	if r.signal == signals.LiveSet {
 		limit = t.Limits.Heap // the collector struggles once the old generation is full, but the JVM lives on
 	}

@@ -22,6 +22,7 @@ const (
 	MemoryLeak  Cause = "memory_leak"  // of a container, whatever runs in it
 	MemoryLimit Cause = "memory_limit" // a JVM's pools outgrow its container, with no leak
 	FileLeak    Cause = "file_leak"
+	ThreadLeak  Cause = "thread_leak" // threads pile up, neither stuck nor busy
 	CPUSpin     Cause = "cpu_spin"
 	Deadlock    Cause = "deadlock" // threads stuck, whatever the lock
 	Slowdown    Cause = "slowdown" // more CPU per unit of work
@@ -38,6 +39,8 @@ type Settings struct {
 	// AdoptAfter is the same for a change in a process that had long been normal.
 	AdoptAfter time.Duration
 	Forecasts  bool
+	// Brief has a warning follow three anomalous samples, as in the papers.
+	Brief bool
 }
 
 // Evidence is what is known of an entity after one sample.
