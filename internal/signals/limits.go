@@ -7,7 +7,8 @@ import (
 // Limits is how far an entity's stocks can go, NaN where unknown.
 type Limits struct {
 	stocks [Memory + 1 - LiveSet]float32
-	Heap   float32
+	// Heap is what live objects can fill: the old generation and then eden.
+	Heap float32
 	// Pools is the most that a JVM's heap and its present non-heap pools come to.
 	Pools float32
 }
@@ -19,6 +20,9 @@ func limitsOf(v *sample.Values) Limits {
 	l := Limits{
 		Heap:  float32(v.First(sample.HeapLimit, sample.OldLimit)),
 		Pools: float32(v[sample.HeapLimit] + v[sample.NonHeapUsed]),
+	}
+	if usable := float32(v[sample.OldLimit] + v[sample.EdenCommitted]); usable < l.Heap {
+		l.Heap = usable
 	}
 	limits := [Count]float64{
 		LiveSet:   v.First(sample.OldLimit, sample.HeapLimit),

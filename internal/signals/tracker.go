@@ -24,7 +24,8 @@ type Tracker struct {
 	codeCache  float64 // in the previous sample
 	windows    [Memory + 1 - Requests]window
 	trends     [Memory + 1 - LiveSet]trend.History
-	liveDue    int // samples until a reading of the live set is recorded
+	ceiling    trend.History // the old generation's use, until the live set is first read
+	liveDue    int           // samples until a reading of the live set is recorded
 	scratch    [longestWindow]float32
 }
 
@@ -160,6 +161,7 @@ func (t *Tracker) recordTrends(collected bool) {
 		t.liveDue = t.stockWindow()
 	}
 	if t.liveDue == 1 {
+		t.seedLiveTrend()
 		t.record(LiveSet)
 	}
 	t.liveDue = max(t.liveDue-1, 0)
@@ -168,12 +170,30 @@ func (t *Tracker) recordTrends(collected bool) {
 		for s := LiveSet + 1; s.Accumulates(); s++ {
 			t.record(s)
 		}
+		if !t.live.known && present(t.Now[OldUsed]) && !t.WarmingUp() {
+			t.ceiling.Add(trend.Point{At: t.Elapsed(), Value: t.Now[OldUsed]})
+		}
 	}
+}
+
+// seedLiveTrend gives the first reading of the live set a past: it was never
+// more than the old generation held, so it has risen at least so fast.
+func (t *Tracker) seedLiveTrend() {
+	if climb, ok := t.ceiling.Steepest(trend.Point{At: t.Elapsed(), Value: t.Now[LiveSet]}, t.shortestClimb()); ok {
+		t.Trend(LiveSet).Add(climb.From)
+	}
+	t.ceiling = trend.History{}
+}
+
+// shortestClimb is in seconds. Anything shorter may be a single burst.
+func (t *Tracker) shortestClimb() float32 {
+	const windows = 1.5
+	return windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
 }
 
 func (t *Tracker) record(s Signal) {
 	if present(t.Now[s]) && !t.WarmingUp() {
-		t.trends[s-LiveSet].Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
+		t.Trend(s).Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
 	}
 }
 
@@ -205,9 +225,7 @@ func (t *Tracker) WarmingUp() bool { return t.warmUp > 0 && t.Age() < t.warmUp }
 // Climb returns the steady rise, of at least the given size, that an
 // accumulating signal is on.
 func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
-	const windows = 1.5 // anything shorter may be a single burst
-	span := windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
-	c, ok := t.trends[s-LiveSet].Climb(rise, span)
+	c, ok := t.Trend(s).Climb(rise, t.shortestClimb())
 	// Readings of the live set can stop coming.
 	return c, ok && t.Elapsed()-c.To.At <= c.Span()
 }

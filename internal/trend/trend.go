@@ -72,20 +72,34 @@ func (h *History) Climb(rise, span float32) (Climb, bool) {
 	return Climb{}, false
 }
 
-// Above returns the rise since the series last passed level, if at least two
-// readings show it. All of that is known to be past a fault's onset, so it
-// gives the best slope, however few the readings.
+// Above returns the rise since the series last passed level. That is known to
+// be past a fault's onset, so it gives the best slope. A single reading above
+// level is paired with the one before it.
 func (h *History) Above(level float32) (Climb, bool) {
-	first := len(h.Points)
-	for first > 0 && h.Points[first-1].Value > level {
-		first--
-	}
-	if len(h.Points)-first < 2 {
+	last := len(h.Points) - 1
+	if last < 1 || h.Points[last].Value <= level {
 		return Climb{}, false
 	}
-	c := Climb{From: h.Points[first], To: h.Points[len(h.Points)-1]}
-	c.Slope = (c.To.Value - c.From.Value) / c.Span()
+	first := last - 1
+	for first > 0 && min(h.Points[first].Value, h.Points[first-1].Value) > level {
+		first--
+	}
+	c := between(h.Points[first], h.Points[last])
 	return c, c.Slope > 0
+}
+
+// Steepest returns the steepest rise to p from a point at least span before it.
+func (h *History) Steepest(p Point, span float32) (steepest Climb, ok bool) {
+	for _, from := range h.Points {
+		if c := between(from, p); c.Span() >= span && c.Slope > steepest.Slope {
+			steepest, ok = c, true
+		}
+	}
+	return steepest, ok
+}
+
+func between(from, to Point) Climb {
+	return Climb{from, to, (to.Value - from.Value) / (to.At - from.At)}
 }
 
 // Record reports whether the newest reading beats all before it by margin.

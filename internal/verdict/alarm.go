@@ -42,7 +42,7 @@ func (j *Judge) learnedAlarm(s *Settings, e *Evidence) (a alarm) {
 		case !signal.Accumulates():
 			harmful[signal] = fresh && j.activityMatters(s, e, signal)
 		default:
-			if climb, ok := e.Tracker.Climb(signal, f.Slack); ok && threatens(e, signal, climb) {
+			if climb, ok := e.Tracker.Climb(signal, f.Slack/2); ok && threatens(e, signal, climb) {
 				harmful[signal], a.climbed = true, max(a.climbed, climb.Span())
 			} else if signal == signals.LiveSet {
 				harmful[signal] = fresh && j.heapJumped(e)

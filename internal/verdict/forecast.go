@@ -72,6 +72,8 @@ func (r resource) forecast(dst []Forecast, e *Evidence) []Forecast {
 		climb = beyond
 	} else if !steady {
 		return dst
+	} else if ok && f.Watched && beyond.Span() > climb.Span()/2 {
+		climb.Slope = beyond.Slope
 	}
 	until := func(level float32) float32 {
 		return max(0, (level-climb.To.Value)/climb.Slope-(t.Elapsed()-climb.To.At))
