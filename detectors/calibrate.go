@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// usualDeviation is the quantile of an input's healthy deviations that its
-	// tolerance starts from.
-	usualDeviation = 0.995
+	// An input's tolerance starts from the geometric mean of two quantiles of
+	// its healthy deviations, so that a few spikes in training do not blind it.
+	commonDeviation, rareDeviation = 0.9, 0.995
 	// leastTolerance, in scaled units, keeps an input that is predicted almost
 	// perfectly from deciding every score.
 	leastTolerance = 0.1
@@ -25,9 +25,12 @@ func (m *Model) calibrate(s *Scratch, targets []int) {
 	for d, squares := range m.echoedDeviations(s, targets) {
 		tolerances, totals := make([]float32, len(m.Inputs)), make([]float32, len(targets))
 		for j, in := range m.Inputs {
-			tolerances[j] = root(quantile(squares.Row(j), usualDeviation)) + leastTolerance + in.Slack/m.Scales[j].Spread
+			sorted := slices.Sorted(slices.Values(squares.Row(j)))
+			usual := root(root(quantile(sorted, commonDeviation)) * root(quantile(sorted, rareDeviation)))
+			tolerances[j] = usual + leastTolerance + in.Slack/m.Scales[j].Spread
 			kernel.AddScaled(totals, 1/(tolerances[j]*tolerances[j]), squares.Row(j))
 		}
+		slices.Sort(totals)
 		threshold := max(1, headroom*root(quantile(totals, healthyPeak)))
 		for j := range tolerances {
 			tolerances[j] *= threshold
@@ -48,8 +51,8 @@ func (m *Model) echoedDeviations(s *Scratch, targets []int) (squares [Count]kern
 		for i, row := range block {
 			follows := t > 0 && targets[t-1] == row-1
 			for d := range Count {
-				for j, in := range m.Inputs {
-					series, deviation := squares[d].Row(j), in.Harm.deviation(s.actual.Row(row)[j], s.expected[d].Row(i)[j])
+				for j, deviation := range s.deviations[d].Row(i) {
+					series := squares[d].Row(j)
 					var previous float32
 					if follows {
 						previous = series[t-1]
@@ -66,8 +69,4 @@ func (m *Model) echoedDeviations(s *Scratch, targets []int) (squares [Count]kern
 // calibrationBlock is how many rows are run at once, which bounds the memory.
 const calibrationBlock = 256
 
-func quantile(x []float32, q float64) float32 {
-	sorted := slices.Clone(x)
-	slices.Sort(sorted)
-	return sorted[int(q*float64(len(x)))]
-}
+func quantile(sorted []float32, q float64) float32 { return sorted[int(q*float64(len(sorted)))] }

@@ -97,16 +97,16 @@ func (m *Model) Validate() error {
 	if err := m.Load.validate(width); err != nil {
 		return err
 	}
-	clustered, calibrated := width, m.Tolerances[:]
+	clustered, calibrated := m.pointWidth(), m.Tolerances[:]
 	if p := m.Published; p != nil {
 		if err := p.validate(width); err != nil {
 			return err
 		}
 		clustered, calibrated = p.Motion.Dimensions(len(p.Moving)), m.Tolerances[LSTM:LSTM+1]
-	} else if !slices.Equal(m.LSTM.Heads, columns(m.Inputs, nil)) {
+	} else if !slices.Equal(m.LSTM.Heads, upTo(width)) {
 		return errors.New("lstm: it does not predict every input")
 	}
-	if len(m.Scales) != width || m.LSTM.Inputs != width || m.RBM.Visible != width || m.KMeans.Dimensions != clustered {
+	if len(m.Scales) != width || m.LSTM.Inputs != width || m.RBM.Visible != m.pointWidth() || m.KMeans.Dimensions != clustered {
 		return fmt.Errorf("the detectors do not all fit its %d inputs", width)
 	}
 	if m.History() > MaxHistory {

@@ -68,12 +68,13 @@ func echo(previous, deviation float32) float32 {
 // reusing it, with any model, avoids allocation.
 type Scratch struct {
 	scaled
-	targets  []int
-	points   kernel.Matrix
-	expected [Count]kernel.Matrix
-	scores   []Score
-	details  kernel.Matrix
-	raw      []float32
+	targets    []int
+	points     kernel.Matrix
+	expected   [Count]kernel.Matrix
+	deviations [Count]kernel.Matrix
+	scores     []Score
+	details    kernel.Matrix
+	raw        []float32
 
 	lstm   lstm.Scratch
 	rbm    rbm.Scratch
@@ -105,29 +106,6 @@ func (m *Model) Score(s *Scratch, rows kernel.Matrix, subjects []Subject, vote V
 	return s.scores
 }
 
-// expect fills s.expected with what each detector expects of the target rows.
-func (m *Model) expect(s *Scratch, targets []int) {
-	s.points.Gather(s.shown, targets)
-	s.expected[LSTM] = m.LSTM.Predict(&s.lstm, s.shown, targets)
-	s.expected[RBM] = m.RBM.Reconstruct(&s.rbm, s.points)
-	s.expected[KMeans].Resize(len(targets), len(m.Inputs))
-	for i, match := range m.KMeans.Nearest(&s.kmeans, s.points) {
-		copy(s.expected[KMeans].Row(i), m.KMeans.Centroid(match.Cluster))
-	}
-}
-
-// deviation is the harmful part of the gap between two values.
-func (h Harm) deviation(actual, expected float32) float32 {
-	switch gap := actual - expected; {
-	case h != Harmless && gap > 0:
-		return gap
-	case h == Change && gap < 0:
-		return -gap
-	default: // also when the value is absent
-		return 0
-	}
-}
-
 // scoreDeviations scores subject i. A detector's score is the Euclidean length
 // of its echoed deviations, each in units of its tolerance. The detectors then
 // count equally, so that one alone must be very sure to carry the vote.
@@ -136,13 +114,13 @@ func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo, vote Vote) {
 	if len(memory.squares) != int(Count)*width {
 		memory.squares = make([]float32, int(Count)*width)
 	}
-	score, actual := &s.scores[i], s.actual.Row(s.targets[i])
+	score := &s.scores[i]
 	for d := range Count {
 		expected, squares := s.expected[d].Row(i), memory.squares[int(d)*width:]
 		share := vote.share(d)
 		var total float32
-		for j, in := range m.Inputs {
-			square := echo(squares[j], in.Harm.deviation(actual[j], expected[j])/(m.Tolerances[d][j]*vote.Threshold))
+		for j, deviation := range s.deviations[d].Row(i) {
+			square := echo(squares[j], deviation/(m.Tolerances[d][j]*vote.Threshold))
 			squares[j] = clamp(square, 0, loudestEcho)
 			total += square
 			score.Inputs[j] += share * root(square)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/foreshock/foreshock/detectors/kmeans"
 	"github.com/foreshock/foreshock/detectors/lstm"
@@ -42,7 +43,7 @@ var ErrTooLittleData = errors.New("too few consecutive samples to learn from")
 // same model.
 func Train(ctx context.Context, data *Data, settings Settings, seed uint64) (*Model, error) {
 	m := &Model{Inputs: data.Inputs}
-	history, heads := settings.LSTM.Shape.Steps, columns(data.Inputs, nil)
+	history, heads := settings.LSTM.Shape.Steps, upTo(len(data.Inputs))
 	if papers := settings.Papers; papers != nil {
 		m.Published = &Published{Motion: papers.Motion, Moving: columns(data.Inputs, papers.Moving)}
 		history, heads = max(history, papers.Motion.History()), columns(data.Inputs, papers.Predicted)
@@ -60,11 +61,14 @@ func Train(ctx context.Context, data *Data, settings Settings, seed uint64) (*Mo
 	}
 	s.set(m, data.Rows)
 	examples := targets
+	var visible kernel.Matrix // to the RBM
 	if m.Published != nil {
+		visible.Gather(s.shown, examples)
 		m.Published.Motion.Describe(&s.points, s.shown, examples, m.Published.Moving)
 	} else {
 		examples = withoutHoldout(targets)
-		s.points.Gather(s.shown, examples)
+		m.describe(&s, examples)
+		visible = s.points
 	}
 
 	rng := rand.New(rand.NewPCG(seed, 0))
@@ -72,7 +76,7 @@ func Train(ctx context.Context, data *Data, settings Settings, seed uint64) (*Mo
 	if m.LSTM, err = lstm.Train(ctx, s.shown, examples, heads, settings.LSTM, rng); err != nil {
 		return nil, err
 	}
-	if m.RBM, err = rbm.Train(ctx, s.shown, examples, settings.RBM, rng); err != nil {
+	if m.RBM, err = rbm.Train(ctx, visible, upTo(visible.Rows), settings.RBM, rng); err != nil {
 		return nil, err
 	}
 	if m.KMeans, err = kmeans.Train(ctx, s.points, settings.KMeans, rng); err != nil {
@@ -105,17 +109,21 @@ func withoutHoldout(targets []int) (kept []int) {
 
 // columns returns the inputs that have one of the names, or else all of them.
 func columns(inputs []Input, names []string) (found []int) {
-	all := make([]int, len(inputs))
 	for j, in := range inputs {
-		all[j] = j
-		for _, name := range names {
-			if in.Name == name {
-				found = append(found, j)
-			}
+		if slices.Contains(names, in.Name) {
+			found = append(found, j)
 		}
 	}
 	if len(found) == 0 {
-		return all
+		return upTo(len(inputs))
 	}
 	return found
+}
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
 }

@@ -19,7 +19,7 @@ func EncodeModel(m *Model) ([]byte, error) {
 
 		Load:   (*wireLoad)(d.Load),
 		LSTM:   wireLSTM{shape.Steps, shape.Layers, shape.Cells, d.LSTM.Heads, d.LSTM.Weights, d.Tolerances[detectors.LSTM]},
-		RBM:    wireRBM{d.RBM.Hidden, d.RBM.Gaussian, d.RBM.Weights, d.Tolerances[detectors.RBM]},
+		RBM:    wireRBM{d.RBM.Visible, d.RBM.Hidden, d.RBM.Gaussian, d.RBM.Weights, d.Tolerances[detectors.RBM]},
 		KMeans: wireKMeans{d.KMeans.K, d.KMeans.Dimensions, d.KMeans.Centroids, d.Tolerances[detectors.KMeans]},
 	}
 	for j, in := range d.Inputs {
@@ -45,7 +45,7 @@ func DecodeModel(content []byte) (*Model, error) {
 			Shape:  lstm.Shape{Steps: w.LSTM.Steps, Layers: w.LSTM.Layers, Cells: w.LSTM.Cells},
 			Inputs: len(w.Inputs), Heads: w.LSTM.Heads, Weights: w.LSTM.Weights,
 		},
-		RBM:        &rbm.Machine{Visible: len(w.Inputs), Hidden: w.RBM.Hidden, Gaussian: w.RBM.Gaussian, Weights: w.RBM.Weights},
+		RBM:        &rbm.Machine{Visible: w.RBM.Visible, Hidden: w.RBM.Hidden, Gaussian: w.RBM.Gaussian, Weights: w.RBM.Weights},
 		KMeans:     &kmeans.Clusters{K: w.KMeans.K, Dimensions: w.KMeans.Dimensions, Centroids: w.KMeans.Centroids},
 		Tolerances: [detectors.Count][]float32{w.LSTM.Tolerances, w.RBM.Tolerances, w.KMeans.Tolerances},
 	}

@@ -65,6 +65,7 @@ type wireLSTM struct {
 }
 
 type wireRBM struct {
+	Visible    int       `msg:"visible"`
 	Hidden     int       `msg:"hidden"`
 	Gaussian   bool      `msg:"gaussian"`
 	Weights    []float32 `msg:"weights,limit=1048576"`

@@ -1524,9 +1524,12 @@ func (z *wirePublished) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireRBM) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
+	// map header, size 5
+	// string "visible"
+	o = append(o, 0x85, 0xa7, 0x76, 0x69, 0x73, 0x69, 0x62, 0x6c, 0x65)
+	o = msgp.AppendInt(o, z.Visible)
 	// string "hidden"
-	o = append(o, 0x84, 0xa6, 0x68, 0x69, 0x64, 0x64, 0x65, 0x6e)
+	o = append(o, 0xa6, 0x68, 0x69, 0x64, 0x64, 0x65, 0x6e)
 	o = msgp.AppendInt(o, z.Hidden)
 	// string "gaussian"
 	o = append(o, 0xa8, 0x67, 0x61, 0x75, 0x73, 0x73, 0x69, 0x61, 0x6e)
@@ -1568,6 +1571,12 @@ func (z *wireRBM) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 		switch msgp.UnsafeString(field) {
+		case "visible":
+			z.Visible, bts, err = msgp.ReadIntBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Visible")
+				return
+			}
 		case "hidden":
 			z.Hidden, bts, err = msgp.ReadIntBytes(bts)
 			if err != nil {
@@ -1640,6 +1649,6 @@ func (z *wireRBM) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireRBM) Msgsize() (s int) {
-	s = 1 + 7 + msgp.IntSize + 9 + msgp.BoolSize + 8 + msgp.ArrayHeaderSize + (len(z.Weights) * (msgp.Float32Size)) + 11 + msgp.ArrayHeaderSize + (len(z.Tolerances) * (msgp.Float32Size))
+	s = 1 + 8 + msgp.IntSize + 7 + msgp.IntSize + 9 + msgp.BoolSize + 8 + msgp.ArrayHeaderSize + (len(z.Weights) * (msgp.Float32Size)) + 11 + msgp.ArrayHeaderSize + (len(z.Tolerances) * (msgp.Float32Size))
 	return
 }
