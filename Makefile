@@ -4,7 +4,7 @@ GOLANGCI_LINT ?= golangci-lint
 # The race detector needs a C compiler.
 RACE := $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build test e2e otelcol lint generate check-generated
+.PHONY: build test e2e otelcol eval lint generate check-generated
 
 build: ## bin/foreshock
 	go build -o bin/foreshock ./cmd/foreshock
@@ -21,6 +21,9 @@ otelcol: bin/builder-$(COLLECTOR_VERSION)/builder ## bin/otelcol/foreshock-otelc
 
 bin/builder-$(COLLECTOR_VERSION)/builder:
 	GOBIN=$(abspath $(@D)) go install go.opentelemetry.io/collector/cmd/builder@$(COLLECTOR_VERSION)
+
+eval: build ## detection quality on the labelled recordings in DATA
+	bin/foreshock eval $(or $(DATA),$(error name the recordings with DATA=DIR; make lab records some))
 
 lint:
 	go vet -tags e2e ./...

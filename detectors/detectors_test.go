@@ -137,6 +137,36 @@ func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
 	}
 }
 
+func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
+	incumbent, err := defaultModel()
+	require.NoError(t, err)
+	successor, err := detectors.Train(t.Context(), healthy(5, 1000), detectors.DefaultSettings(), 2)
+	require.NoError(t, err)
+	assert.NoError(t, successor.CanReplace(incumbent))
+
+	scrambled, rng := healthy(5, 1000), rand.New(rand.NewPCG(1, 1))
+	for i := range scrambled.Rows.Rows {
+		scrambled.Rows.Row(i)[mirror] = 30 + 40*rng.Float32()
+	}
+	untrained := detectors.DefaultSettings()
+	untrained.LSTM.Schedule.Epochs, untrained.RBM.Schedule.Epochs, untrained.KMeans.K = 0, 0, 1
+	blind, err := detectors.Train(t.Context(), scrambled, untrained, 2)
+	require.NoError(t, err)
+	assert.ErrorIs(t, blind.CanReplace(incumbent), detectors.ErrWorse)
+}
+
+func TestTheVoteDecidesTheCombinedScore(t *testing.T) {
+	m, err := defaultModel()
+	require.NoError(t, err)
+	rows := changed(func(row []float32) { row[queue] += 30 }).Rows.Slice(250, 251+m.History())
+	score := func(vote detectors.Vote) detectors.Score {
+		return m.Score(new(detectors.Scratch), rows, []detectors.Subject{{Echo: new(detectors.Echo)}}, vote)[0]
+	}
+	all := score(detectors.Everyone)
+	assert.InEpsilon(t, (all.Detectors[0]+all.Detectors[1]+all.Detectors[2])/3, all.Combined, 1e-5)
+	assert.InEpsilon(t, all.Detectors[detectors.RBM]/2, score(detectors.Vote{Voters: [3]bool{detectors.RBM: true}, Threshold: 2}).Combined, 1e-5)
+}
+
 func TestTooFewRowsAreRefused(t *testing.T) {
 	data := healthy(1, 12)
 	data.Runs = []int{4, 4, 4}

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"time"
 
 	"github.com/google/renameio/v2"
 )
@@ -37,6 +39,22 @@ func (d Directory) Set(_ context.Context, name string, content []byte) error {
 	}
 	return renameio.WriteFile(filepath.Join(string(d), name), content, 0o600, renameio.WithTempDir(string(d)))
 }
+
+// Tidy removes the temporary files that a crash left behind. Recent ones may
+// belong to another collector that shares the directory.
+func (d Directory) Tidy(now time.Time) {
+	entries, _ := os.ReadDir(string(d)) // whatever is wrong will show when a model is saved
+	for _, entry := range entries {
+		if !temporaryName.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > time.Hour {
+			_ = os.Remove(filepath.Join(string(d), entry.Name()))
+		}
+	}
+}
+
+var temporaryName = regexp.MustCompile(`^\..+\.msgpack\d+$`)
 
 // ReadFile reads a stored file of at most MaxFileSize.
 func ReadFile(path string) ([]byte, error) {

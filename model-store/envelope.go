@@ -14,6 +14,7 @@ const FormatVersion = 1
 const (
 	modelFormat  = "foreshock.model"
 	memoryFormat = "foreshock.memory"
+	stateFormat  = "foreshock.state"
 )
 
 // Why a file is refused.

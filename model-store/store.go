@@ -29,6 +29,15 @@ type Model struct {
 	Samples   int
 }
 
+// Same reports whether two models, either of which may be nil, came from the same training.
+func (m *Model) Same(other *Model) bool {
+	if m == nil || other == nil {
+		return m == other
+	}
+	return m.From.Equal(other.From) && m.To.Equal(other.To) && m.Samples == other.Samples &&
+		slices.Equal(m.Detectors.LSTM.Weights, other.Detectors.LSTM.Weights)
+}
+
 // Memory is the healthy samples that a group has kept.
 type Memory struct {
 	Key       Key
@@ -67,6 +76,9 @@ func New(backend Backend) *Store { return &Store{backend} }
 const (
 	ModelSuffix  = ".model.msgpack"
 	MemorySuffix = ".memory.msgpack"
+	StateSuffix  = ".state.msgpack"
+	// PreviousSuffix ends the model that the latest one replaced.
+	PreviousSuffix = ".previous.msgpack"
 )
 
 // LoadModel returns the key's model, or nil if there is none.
@@ -74,9 +86,22 @@ func (s *Store) LoadModel(ctx context.Context, key Key) (*Model, error) {
 	return load(ctx, s.backend, key.stem()+ModelSuffix, DecodeModel)
 }
 
-// SaveModel stores m under its key.
+// LoadPreviousModel returns the model that the key's latest one replaced, or
+// nil if there is none.
+func (s *Store) LoadPreviousModel(ctx context.Context, key Key) (*Model, error) {
+	return load(ctx, s.backend, key.stem()+PreviousSuffix, DecodeModel)
+}
+
+// SaveModel stores m under its key, and keeps the model that it replaces.
 func (s *Store) SaveModel(ctx context.Context, m *Model) error {
-	return save(ctx, s.backend, m.Key.stem()+ModelSuffix, m, EncodeModel, DecodeModel)
+	previous, err := s.LoadModel(ctx, m.Key)
+	if err != nil {
+		return err
+	}
+	if err := save(ctx, s.backend, m.Key.stem()+ModelSuffix, m, EncodeModel, DecodeModel); err != nil || previous == nil {
+		return err
+	}
+	return save(ctx, s.backend, m.Key.stem()+PreviousSuffix, previous, EncodeModel, DecodeModel)
 }
 
 // LoadMemory returns the key's memory, or nil if there is none.

@@ -181,6 +181,18 @@ func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
 	both.Wait()
 }
 
+func TestOnlyStaleTemporaryFilesAreTidied(t *testing.T) {
+	directory, now := t.TempDir(), time.Now()
+	for name, age := range map[string]time.Duration{".a.model.msgpack123": 2 * time.Hour, ".b.model.msgpack456": 0, "c.model.msgpack": 2 * time.Hour} {
+		path := filepath.Join(directory, name)
+		require.NoError(t, os.WriteFile(path, nil, 0o600))
+		require.NoError(t, os.Chtimes(path, now, now.Add(-age)))
+	}
+	modelstore.Directory(directory).Tidy(now)
+	left, _ := filepath.Glob(filepath.Join(directory, "*"))
+	assert.Equal(t, []string{filepath.Join(directory, ".b.model.msgpack456"), filepath.Join(directory, "c.model.msgpack")}, left)
+}
+
 // FuzzDecodeModel gets past the checksum, to the decoder and the validation behind it.
 func FuzzDecodeModel(f *testing.F) {
 	for _, settings := range []detectors.Settings{detectors.DefaultSettings(), detectors.PublishedSettings()} {

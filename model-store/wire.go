@@ -114,3 +114,30 @@ type wireEpisode struct {
 	Columns []uint16  `msg:"columns"`
 	Values  []float32 `msg:"values,limit=65536"`
 }
+
+type wireState struct {
+	Key      wireKey      `msg:"key"`
+	Entities []wireEntity `msg:"entities,limit=65536"`
+}
+
+type wireEntity struct {
+	Name     string      `msg:"name"`
+	Started  int64       `msg:"started_unix_ms"`
+	Origin   int64       `msg:"origin_unix_ms"`
+	Latest   int64       `msg:"latest_unix_ms"`
+	Trends   []wireTrend `msg:"trends"`
+	LiveSet  float64     `msg:"live_set"`
+	Warning  string      `msg:"warning"`
+	Since    int64       `msg:"since_unix_ms"`
+	Alarmed  int64       `msg:"alarmed_unix_ms"`
+	Usual    int64       `msg:"usual_unix_ms"`
+	Mature   bool        `msg:"mature"`
+	Normal   []string    `msg:"normal"`
+	Restarts []int64     `msg:"restarts_unix_ms"`
+}
+
+type wireTrend struct {
+	Signal  string    `msg:"signal"`
+	Seconds []float32 `msg:"seconds"`
+	Values  []float32 `msg:"values"`
+}

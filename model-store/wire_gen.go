@@ -96,6 +96,242 @@ func (z *wireBand) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *wireEntity) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 13
+	// string "name"
+	o = append(o, 0x8d, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
+	o = msgp.AppendString(o, z.Name)
+	// string "started_unix_ms"
+	o = append(o, 0xaf, 0x73, 0x74, 0x61, 0x72, 0x74, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Started)
+	// string "origin_unix_ms"
+	o = append(o, 0xae, 0x6f, 0x72, 0x69, 0x67, 0x69, 0x6e, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Origin)
+	// string "latest_unix_ms"
+	o = append(o, 0xae, 0x6c, 0x61, 0x74, 0x65, 0x73, 0x74, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Latest)
+	// string "trends"
+	o = append(o, 0xa6, 0x74, 0x72, 0x65, 0x6e, 0x64, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Trends)))
+	for za0001 := range z.Trends {
+		o, err = z.Trends[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Trends", za0001)
+			return
+		}
+	}
+	// string "live_set"
+	o = append(o, 0xa8, 0x6c, 0x69, 0x76, 0x65, 0x5f, 0x73, 0x65, 0x74)
+	o = msgp.AppendFloat64(o, z.LiveSet)
+	// string "warning"
+	o = append(o, 0xa7, 0x77, 0x61, 0x72, 0x6e, 0x69, 0x6e, 0x67)
+	o = msgp.AppendString(o, z.Warning)
+	// string "since_unix_ms"
+	o = append(o, 0xad, 0x73, 0x69, 0x6e, 0x63, 0x65, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Since)
+	// string "alarmed_unix_ms"
+	o = append(o, 0xaf, 0x61, 0x6c, 0x61, 0x72, 0x6d, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Alarmed)
+	// string "usual_unix_ms"
+	o = append(o, 0xad, 0x75, 0x73, 0x75, 0x61, 0x6c, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Usual)
+	// string "mature"
+	o = append(o, 0xa6, 0x6d, 0x61, 0x74, 0x75, 0x72, 0x65)
+	o = msgp.AppendBool(o, z.Mature)
+	// string "normal"
+	o = append(o, 0xa6, 0x6e, 0x6f, 0x72, 0x6d, 0x61, 0x6c)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Normal)))
+	for za0002 := range z.Normal {
+		o = msgp.AppendString(o, z.Normal[za0002])
+	}
+	// string "restarts_unix_ms"
+	o = append(o, 0xb0, 0x72, 0x65, 0x73, 0x74, 0x61, 0x72, 0x74, 0x73, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Restarts)))
+	for za0003 := range z.Restarts {
+		o = msgp.AppendInt64(o, z.Restarts[za0003])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "name":
+			z.Name, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Name")
+				return
+			}
+		case "started_unix_ms":
+			z.Started, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Started")
+				return
+			}
+		case "origin_unix_ms":
+			z.Origin, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Origin")
+				return
+			}
+		case "latest_unix_ms":
+			z.Latest, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Latest")
+				return
+			}
+		case "trends":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Trends")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Trends) >= int(zb0002) {
+				z.Trends = (z.Trends)[:zb0002]
+			} else {
+				z.Trends = make([]wireTrend, zb0002)
+			}
+			for za0001 := range z.Trends {
+				bts, err = z.Trends[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Trends", za0001)
+					return
+				}
+			}
+		case "live_set":
+			z.LiveSet, bts, err = msgp.ReadFloat64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "LiveSet")
+				return
+			}
+		case "warning":
+			z.Warning, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Warning")
+				return
+			}
+		case "since_unix_ms":
+			z.Since, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Since")
+				return
+			}
+		case "alarmed_unix_ms":
+			z.Alarmed, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Alarmed")
+				return
+			}
+		case "usual_unix_ms":
+			z.Usual, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Usual")
+				return
+			}
+		case "mature":
+			z.Mature, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Mature")
+				return
+			}
+		case "normal":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Normal")
+				return
+			}
+			if zb0003 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Normal) >= int(zb0003) {
+				z.Normal = (z.Normal)[:zb0003]
+			} else {
+				z.Normal = make([]string, zb0003)
+			}
+			for za0002 := range z.Normal {
+				z.Normal[za0002], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Normal", za0002)
+					return
+				}
+			}
+		case "restarts_unix_ms":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Restarts")
+				return
+			}
+			if zb0004 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Restarts) >= int(zb0004) {
+				z.Restarts = (z.Restarts)[:zb0004]
+			} else {
+				z.Restarts = make([]int64, zb0004)
+			}
+			for za0003 := range z.Restarts {
+				z.Restarts[za0003], bts, err = msgp.ReadInt64Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Restarts", za0003)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireEntity) Msgsize() (s int) {
+	s = 1 + 5 + msgp.StringPrefixSize + len(z.Name) + 16 + msgp.Int64Size + 15 + msgp.Int64Size + 15 + msgp.Int64Size + 7 + msgp.ArrayHeaderSize
+	for za0001 := range z.Trends {
+		s += z.Trends[za0001].Msgsize()
+	}
+	s += 9 + msgp.Float64Size + 8 + msgp.StringPrefixSize + len(z.Warning) + 14 + msgp.Int64Size + 16 + msgp.Int64Size + 14 + msgp.Int64Size + 7 + msgp.BoolSize + 7 + msgp.ArrayHeaderSize
+	for za0002 := range z.Normal {
+		s += msgp.StringPrefixSize + len(z.Normal[za0002])
+	}
+	s += 17 + msgp.ArrayHeaderSize + (len(z.Restarts) * (msgp.Int64Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *wireEnvelope) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 4
@@ -1650,5 +1886,215 @@ func (z *wireRBM) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireRBM) Msgsize() (s int) {
 	s = 1 + 8 + msgp.IntSize + 7 + msgp.IntSize + 9 + msgp.BoolSize + 8 + msgp.ArrayHeaderSize + (len(z.Weights) * (msgp.Float32Size)) + 11 + msgp.ArrayHeaderSize + (len(z.Tolerances) * (msgp.Float32Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wireState) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 2
+	// string "key"
+	o = append(o, 0x82, 0xa3, 0x6b, 0x65, 0x79)
+	o, err = z.Key.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Key")
+		return
+	}
+	// string "entities"
+	o = append(o, 0xa8, 0x65, 0x6e, 0x74, 0x69, 0x74, 0x69, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Entities)))
+	for za0001 := range z.Entities {
+		o, err = z.Entities[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Entities", za0001)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireState) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "key":
+			bts, err = z.Key.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Key")
+				return
+			}
+		case "entities":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Entities")
+				return
+			}
+			if zb0002 > 65536 {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Entities) >= int(zb0002) {
+				z.Entities = (z.Entities)[:zb0002]
+			} else {
+				z.Entities = make([]wireEntity, zb0002)
+			}
+			for za0001 := range z.Entities {
+				bts, err = z.Entities[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Entities", za0001)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireState) Msgsize() (s int) {
+	s = 1 + 4 + z.Key.Msgsize() + 9 + msgp.ArrayHeaderSize
+	for za0001 := range z.Entities {
+		s += z.Entities[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wireTrend) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "signal"
+	o = append(o, 0x83, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+	o = msgp.AppendString(o, z.Signal)
+	// string "seconds"
+	o = append(o, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Seconds)))
+	for za0001 := range z.Seconds {
+		o = msgp.AppendFloat32(o, z.Seconds[za0001])
+	}
+	// string "values"
+	o = append(o, 0xa6, 0x76, 0x61, 0x6c, 0x75, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Values)))
+	for za0002 := range z.Values {
+		o = msgp.AppendFloat32(o, z.Values[za0002])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireTrend) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "signal":
+			z.Signal, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Signal")
+				return
+			}
+		case "seconds":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seconds")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Seconds) >= int(zb0002) {
+				z.Seconds = (z.Seconds)[:zb0002]
+			} else {
+				z.Seconds = make([]float32, zb0002)
+			}
+			for za0001 := range z.Seconds {
+				z.Seconds[za0001], bts, err = msgp.ReadFloat32Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Seconds", za0001)
+					return
+				}
+			}
+		case "values":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Values")
+				return
+			}
+			if zb0003 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Values) >= int(zb0003) {
+				z.Values = (z.Values)[:zb0003]
+			} else {
+				z.Values = make([]float32, zb0003)
+			}
+			for za0002 := range z.Values {
+				z.Values[za0002], bts, err = msgp.ReadFloat32Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Values", za0002)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireTrend) Msgsize() (s int) {
+	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size)) + 7 + msgp.ArrayHeaderSize + (len(z.Values) * (msgp.Float32Size))
 	return
 }

@@ -3,37 +3,39 @@ package foreshockconnector
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.uber.org/zap"
 
 	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/features"
-	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/series"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
 // foreshock is a shell around the engine. Input is scored as it arrives, and
-// two goroutines do what must not hold it up: emitting, and the engine's tasks.
+// goroutines do what must not hold it up: emitting, and the engine's tasks.
 type foreshock struct {
 	config   *Config
 	settings connector.Settings
 	next     consumer.Metrics
 
 	// Set by Start.
-	host      component.Host
-	backend   backend
-	telemetry *telemetry
-	stop      context.CancelFunc
-	running   sync.WaitGroup
-	wake      chan struct{} // tells the worker that there are tasks
-	troubles  troubles
+	host              component.Host
+	backend           backend
+	telemetry         *telemetry
+	stop              context.CancelFunc
+	running, emitting sync.WaitGroup
+	refused           bool          // the last results were; only the emitter touches it
+	wake              chan struct{} // tells the worker that there are tasks
+	troubles          troubles
 
 	mu        sync.Mutex
 	extractor *features.Extractor
@@ -50,15 +52,15 @@ func (f *foreshock) Start(ctx context.Context, host component.Host) (err error) 
 		return err
 	}
 	f.host = host
-	f.extractor = features.NewExtractor(f.config.Input)
-	f.engine = engine.New(f.config.Engine, modelstore.New(f.backend))
+	f.reset()
 	if f.telemetry, err = newTelemetry(f.settings.MeterProvider, f.gauges); err != nil {
 		return errors.Join(err, f.backend.Close(ctx))
 	}
 
 	background, stop := context.WithCancel(context.Background())
 	f.stop = stop
-	f.running.Go(func() { f.emitLoop(background) })
+	f.running.Go(func() { every(background, time.Second, f.tick) })
+	f.emitting.Go(func() { every(background, f.config.EmitInterval, f.emit) })
 	f.running.Go(func() { f.workLoop(background) })
 	return nil
 }
@@ -73,67 +75,95 @@ func (f *foreshock) Shutdown(ctx context.Context) error {
 	f.stop = nil
 	f.running.Wait()
 
-	f.mu.Lock()
-	f.engine.Checkpoint()
-	f.mu.Unlock()
-	f.work(ctx)
-	return errors.Join(ctx.Err(), f.telemetry.close(), f.backend.Close(ctx))
+	f.work(ctx, never)
+	_ = f.locked(func(time.Time) { f.engine.Checkpoint() })
+	f.work(ctx, never)
+	err := errors.Join(f.telemetry.close(), f.backend.Close(ctx))
+
+	// An exporter that hangs must not hold up the shutdown past its deadline.
+	emitted := make(chan struct{})
+	go func() {
+		f.emitting.Wait()
+		close(emitted)
+	}()
+	select {
+	case <-emitted:
+	case <-ctx.Done():
+	}
+	return errors.Join(err, ctx.Err())
 }
 
-// ConsumeMetrics never fails: a bad point is counted and skipped, and sending
-// it again would not help.
+// ConsumeMetrics does not fail on a bad point, which is counted and skipped:
+// sending it again would not help.
 func (f *foreshock) ConsumeMetrics(ctx context.Context, md pmetric.Metrics) error {
+	return f.locked(func(now time.Time) {
+		f.engine.Observe(f.extractor.Add(md, now), now, nil)
+		f.telemetry.ingestTime.Record(ctx, time.Since(now).Seconds())
+	})
+}
+
+// locked runs do under the lock. A panic in it must not end someone's
+// telemetry pipeline, so the connector starts afresh from what it has stored.
+func (f *foreshock) locked(do func(now time.Time)) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	now := time.Now()
-	f.observe(f.extractor.Add(md, now), now)
-	f.telemetry.ingestTime.Record(ctx, time.Since(now).Seconds())
-	return nil
-}
-
-// observe needs the lock.
-func (f *foreshock) observe(batch sample.Batch, now time.Time) {
-	f.engine.Observe(batch, now, nil)
-	if f.engine.Waiting() > 0 {
+	defer func() {
+		if problem := recover(); problem != nil {
+			f.settings.Logger.Error("Starting afresh after an internal error; please report it", zap.Any("panic", problem), zap.Stack("stack"))
+			f.reset()
+			err = consumererror.NewPermanent(fmt.Errorf("foreshock: internal error: %v", problem))
+		}
+	}()
+	waiting := f.engine.Waiting()
+	do(time.Now())
+	if f.engine.Waiting() > waiting {
 		select {
 		case f.wake <- struct{}{}:
 		default:
 		}
 	}
+	return nil
 }
 
-func (f *foreshock) emitLoop(ctx context.Context) {
-	emit := time.NewTicker(f.config.EmitInterval)
-	defer emit.Stop()
-	failing := false
+func (f *foreshock) reset() {
+	f.extractor = features.NewExtractor(f.config.Input)
+	f.engine = engine.NewLive(f.config.Engine, modelstore.New(f.backend))
+}
+
+func every(ctx context.Context, interval time.Duration, do func(context.Context)) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-emit.C:
+		case <-ticker.C:
+			do(ctx)
 		}
-		err := f.emit(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(err))
-		}
-		failing = err != nil
 	}
 }
 
-func (f *foreshock) emit(ctx context.Context) error {
-	f.mu.Lock()
-	now := time.Now()
-	f.observe(f.extractor.Tick(now), now)
-	md := f.series.Build(f.engine, now)
-	f.mu.Unlock()
+// tick scores the samples that have waited long enough for their missing points.
+func (f *foreshock) tick(context.Context) {
+	_ = f.locked(func(now time.Time) { f.engine.Observe(f.extractor.Tick(now), now, nil) }) // which logs its error
+}
 
+// emit builds the results under the lock and sends them outside it.
+func (f *foreshock) emit(ctx context.Context) {
+	var md pmetric.Metrics
+	if f.locked(func(now time.Time) { md = f.series.Build(f.engine, now) }) != nil {
+		return
+	}
 	points := md.DataPointCount()
 	if points == 0 {
-		return nil
+		return
 	}
 	err := f.next.ConsumeMetrics(ctx, md)
 	f.telemetry.emitted.Add(ctx, int64(points), outcome(err))
-	return err
+	if err != nil && !f.refused && ctx.Err() == nil {
+		f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(err))
+	}
+	f.refused = err != nil
 }
 
 func (f *foreshock) gauges() (features.Stats, int) {

@@ -9,13 +9,16 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
 	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
+	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
@@ -100,8 +103,8 @@ func TestScoringGoesOnWhenModelsCannotBeSaved(t *testing.T) {
 	h := newHarness(t, settings{"models": settings{"directory": blocked}}).start()
 	newRecorder().teach(h)
 	h.stop()
-	assert.Equal(t, componentstatus.StatusRecoverableError, h.status.Status())
-	assert.ErrorContains(t, h.status.Err(), "a-file")
+	assert.Equal(t, componentstatus.StatusRecoverableError, h.status.Load().Status())
+	assert.ErrorContains(t, h.status.Load().Err(), "a-file")
 }
 
 func TestBadPointsAreCountedAndSkipped(t *testing.T) {
@@ -118,6 +121,34 @@ func TestBadPointsAreCountedAndSkipped(t *testing.T) {
 		counts[reason.AsString()] = point.Value
 	}
 	assert.EqualValues(t, 6, counts["non_finite"], "direct memory, and the resident memory that includes it")
+}
+
+func TestAPanicDoesNotLeaveTheConnector(t *testing.T) {
+	h, jvm := newHarness(t, nil).start(), newRecorder()
+	jvm.teach(h)
+	assert.True(t, consumererror.IsPermanent(h.connector.ConsumeMetrics(t.Context(), pmetric.Metrics{})), "unusable metrics")
+
+	jvm.Blocked = 10
+	h.await("a warning from the stored model", func(series map[string]float64) bool {
+		jvm.play(h, 1)
+		return series["foreshock.warning deadlock"] == 1
+	})
+}
+
+func TestAnExporterThatHangsStallsNothing(t *testing.T) {
+	directory := t.TempDir()
+	h, jvm := newHarness(t, settings{"models": settings{"directory": directory}}).start(), newRecorder()
+	h.mu.Lock() // which the next consumer waits for
+	defer h.mu.Unlock()
+	require.Eventually(t, func() bool {
+		jvm.play(h, 10)
+		models, _ := filepath.Glob(filepath.Join(directory, "*.model.msgpack"))
+		return len(models) == 1
+	}, 2*time.Minute, 5*time.Millisecond)
+
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	assert.ErrorIs(t, h.connector.Shutdown(ctx), context.DeadlineExceeded)
 }
 
 func TestShutdownIsSafeUnstartedAndRepeated(t *testing.T) {
@@ -139,6 +170,9 @@ func TestAWrongSettingIsNamedWithWhatIsAllowed(t *testing.T) {
 		"replicas: target is 70; it must be above 0 and at most": {"replicas": settings{"target": 70}},
 		"max is 2; it must be at least min":                      {"replicas": settings{"min": 3, "max": 2}},
 		"directory is empty":                                     {"models": settings{"directory": ""}},
+		`detectors has "svm"; it may list only`:                  {"detectors": []any{"svm"}},
+		"threshold is 0; it must be from":                        {"threshold": 0},
+		"cpu_budget is 25; it must be from":                      {"learning": settings{"cpu_budget": 25}},
 		"invalid keys: treshold":                                 {"treshold": 2},
 	} {
 		_, err := configure(s)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,8 +43,9 @@ type harness struct {
 	telemetry  *componenttest.Telemetry
 	extensions map[component.ID]component.Component
 
-	mu     sync.Mutex
-	status *componentstatus.Event
+	status atomic.Pointer[componentstatus.Event]
+
+	mu sync.Mutex
 	// live is the series that an exporter would be serving, by name and then
 	// the value of the attribute that is not identity.
 	live map[string]float64
@@ -77,9 +79,7 @@ func (h *harness) stop() { assert.NoError(h.t, h.connector.Shutdown(context.Back
 func (h *harness) GetExtensions() map[component.ID]component.Component { return h.extensions }
 
 func (h *harness) Report(event *componentstatus.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.status = event
+	h.status.Store(event)
 }
 
 func (h *harness) consume(_ context.Context, md pmetric.Metrics) error {

@@ -3,6 +3,7 @@ package foreshockconnector
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
@@ -22,6 +23,7 @@ func (directory) Close(context.Context) error { return nil }
 
 func (c ModelsConfig) open(ctx context.Context, host component.Host, owner component.ID) (backend, error) {
 	if c.Storage == nil {
+		modelstore.Directory(c.Directory).Tidy(time.Now())
 		return directory{modelstore.Directory(c.Directory)}, nil
 	}
 	extension, ok := host.GetExtensions()[*c.Storage].(storage.Extension)

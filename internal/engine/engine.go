@@ -23,10 +23,12 @@ type Engine struct {
 	vote     detectors.Vote
 	judging  verdict.Settings
 	store    *modelstore.Store // nil keeps models in memory only
-	trusting bool
+	trusting bool              // everything is learned, for training at the end
+	live     bool              // the state of entities is stored too
 
 	workloads map[sample.Workload]*workload
 	nodes     map[string]*node
+	entities  int // in all of them
 	queue     taskQueue
 	swept     time.Time
 
@@ -55,6 +57,14 @@ func New(settings Settings, store *modelstore.Store) *Engine {
 	}
 }
 
+// NewLive is New for a pipeline. Its engine also keeps each entity's trends and
+// warnings in the store, so that a restart resumes them.
+func NewLive(settings Settings, store *modelstore.Store) *Engine {
+	e := New(settings, store)
+	e.live = true
+	return e
+}
+
 // Observe takes in a batch that arrived at now; offline, that is the time of
 // its data. Unless it is nil, each is called with every sample's result, which
 // is valid during the call.
@@ -66,11 +76,16 @@ func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) 
 	for i := range batch.Samples {
 		s := &batch.Samples[i]
 		g := e.group(s.Entity.Group)
-		ent := g.entity(s.Entity)
+		ent := g.byName[s.Entity.Name]
+		if ent == nil {
+			ent = g.add(s.Entity)
+			e.entities++
+		}
 		if ent.pending {
 			e.judgePending(each) // its previous sample comes first
 		}
 		ent.observe(s, g.schema, e.settings.Learning.WarmUp)
+		g.resume(ent)
 		ent.seen, ent.pending, g.seen = now, true, now
 		if len(g.pending) == 0 {
 			e.touched = append(e.touched, g)
@@ -114,10 +129,10 @@ func (e *Engine) group(id sample.Group) *group {
 			return g
 		}
 	}
-	g := newGroup(id, w, e.settings.Preset)
+	g := newGroup(id, w, &e.settings)
 	w.groups = append(w.groups, g)
 	if e.store != nil && !e.trusting {
-		e.queue.push(e.loadTask(g))
+		e.queue.push(e.loadTask(g, true))
 	}
 	return g
 }

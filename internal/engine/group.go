@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
@@ -33,11 +34,23 @@ type group struct {
 	unusable  bool      // memory holds nothing that can be scored
 	attempted time.Time // the latest training, by the data's clock
 	saved     time.Time // the latest saving of memory, likewise
-	busy      bool      // a task is out
+	// adopted says that memory holds what the model calls anomalous.
+	adopted bool
+
+	rolledBack, frozen bool
+	stored             *modelstore.Model             // as last read from the store or written to it
+	polled             time.Time                     // when the store was last asked for another
+	recalled           map[string]*modelstore.Entity // stored states that await their entities
+	checkpointed       time.Time                     // by the data's clock
+	urgent             bool                          // a warning has begun or ended since
+
+	busy bool // a task is out
 }
 
-func newGroup(id sample.Group, w *workload, preset Preset) *group {
-	g := &group{id: id, workload: w, schema: signals.NewSchema(id.Kind, preset == Published), byName: map[string]*entity{}}
+func newGroup(id sample.Group, w *workload, s *Settings) *group {
+	g := &group{id: id, workload: w, schema: signals.NewSchema(id.Kind, s.Preset == Published), byName: map[string]*entity{}}
+	g.rolledBack = slices.Contains(s.Learning.RollBack, id.Workload.String())
+	g.frozen = s.Learning.Frozen || g.rolledBack
 	g.memory.capacity = memoryRows / episodeRows
 	if id.Kind == sample.Custom {
 		g.memory.capacity *= 4 // nothing is known of its series, so everything must be learned
@@ -45,12 +58,9 @@ func newGroup(id sample.Group, w *workload, preset Preset) *group {
 	return g
 }
 
-func (g *group) entity(id sample.Entity) *entity {
-	ent := g.byName[id.Name]
-	if ent == nil {
-		ent = &entity{result: Result{Entity: id}, values: sample.NoValues()}
-		g.byName[id.Name], g.entities = ent, append(g.entities, ent)
-	}
+func (g *group) add(id sample.Entity) *entity {
+	ent := &entity{result: Result{Entity: id}, values: sample.NoValues()}
+	g.byName[id.Name], g.entities = ent, append(g.entities, ent)
 	return ent
 }
 

@@ -15,10 +15,10 @@ func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
 	if step := ent.tracker.Pace.Step(); step > 0 {
 		g.step = step
 	}
-	if e.settings.Learning.Frozen {
+	g.lasting = g.lasting || ent.tracker.Lived() >= e.settings.Learning.MinSpan
+	if g.frozen {
 		return
 	}
-	g.lasting = g.lasting || ent.tracker.Lived() >= e.settings.Learning.MinSpan
 
 	if !v.Onset.IsZero() && !e.trusting {
 		g.unlearn(ent.result.Entity.Name, v.Onset)
@@ -28,6 +28,7 @@ func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
 		return
 	}
 	ent.unlearned, ent.novel = ent.unlearned+1, ent.novel || v.Novel
+	g.adopted = g.adopted || ent.result.Score > 1
 	if ent.unlearned == episodeRows {
 		g.memory.add(ent.history.episode(ent.result.Entity.Name))
 		g.outdated = g.outdated || ent.novel
@@ -55,11 +56,10 @@ func (e *Engine) schedule(g *group) {
 	l := &e.settings.Learning
 	switch {
 	case g.busy || !g.lasting || e.trusting:
-	case g.progress(l) == 1 && g.dueForTraining(l):
+	case !g.frozen && g.progress(l) == 1 && g.dueForTraining(l):
 		e.queue.push(e.trainTask(g))
-	case e.store != nil && g.model == nil && g.memory.last > seconds(g.saved.Add(l.MinSpan)):
-		// At a slow step the first model takes hours, which a restart should not undo.
-		e.queue.push(e.saveTask(g))
+	case e.store != nil && g.dueForCheckpoint():
+		e.queue.push(e.saveTask(g, g.model == nil))
 	}
 }
 
@@ -70,6 +70,8 @@ func (g *group) dueForTraining(l *Learning) bool {
 	if m := g.model; m != nil {
 		known := m.To.Sub(m.From)
 		switch {
+		case !g.adopted && g.memory.span() < min(known.Seconds(), week)/2:
+			return false // a mounted model that knows far more than we have seen
 		case g.outdated || g.step > 2*m.Step || g.step < m.Step/2:
 			wait = min(max(known/20, l.MinSpan/2), l.RetrainEvery/6)
 		case g.memory.last > seconds(m.To):

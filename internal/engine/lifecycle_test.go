@@ -122,8 +122,10 @@ func TestFrozenLearningChangesNothing(t *testing.T) {
 	w := newWorld(t, 15*time.Second, storedIn(directory), func(w *world) { w.settings.Learning.Frozen = true })
 	w.start("pod")
 	assert.Equal(t, engine.NoModel, w.run(3*time.Hour).last().State)
-	files, _ := os.ReadDir(directory)
-	assert.Empty(t, files)
+	for _, suffix := range []string{modelstore.ModelSuffix, modelstore.MemorySuffix} {
+		files, _ := filepath.Glob(filepath.Join(directory, "*"+suffix))
+		assert.Empty(t, files)
+	}
 }
 
 func TestEveryUnscoredEntitySaysWhy(t *testing.T) {

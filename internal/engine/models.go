@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/foreshock/foreshock/detectors"
@@ -13,50 +15,126 @@ import (
 
 func (g *group) task(work Work) *Task { return &Task{Work: work, Group: g.id, busy: &g.busy} }
 
-func (e *Engine) loadTask(g *group) *Task {
-	t, key := g.task(Load), g.key()
-	var stored *modelstore.Memory
+// loadTask reads the group's model. The first time, or if someone else has
+// replaced that model, it also reads what goes with it.
+func (e *Engine) loadTask(g *group, first bool) *Task {
+	t, key, known := g.task(Load), g.key(), g.stored
+	var (
+		memory *modelstore.Memory
+		state  *modelstore.State
+	)
 	t.run = func(ctx context.Context) error {
-		var modelErr, memoryErr error
-		t.Model, modelErr = e.store.LoadModel(ctx, key)
-		if !e.settings.Learning.Frozen {
-			stored, memoryErr = e.store.LoadMemory(ctx, key)
+		var errs [3]error
+		if g.rolledBack {
+			t.Model, errs[0] = e.store.LoadPreviousModel(ctx, key)
 		}
-		return errors.Join(modelErr, memoryErr)
+		if t.Model == nil && errs[0] == nil {
+			t.Model, errs[0] = e.store.LoadModel(ctx, key)
+		}
+		if t.Model.Same(known) {
+			t.Model = nil
+		}
+		if (first || t.Model != nil) && !g.frozen {
+			memory, errs[1] = e.store.LoadMemory(ctx, key)
+		}
+		if first && e.live {
+			state, errs[2] = e.store.LoadState(ctx, key)
+		}
+		return errors.Join(errs[:]...)
 	}
 	t.finish = func() {
-		if t.Model != nil && PresetOf(t.Model) == e.settings.Preset {
-			g.install(t.Model)
-			g.attempted = t.Model.To
+		if t.Model != nil {
+			if g.stored = t.Model; PresetOf(t.Model) == e.settings.Preset {
+				g.install(t.Model)
+				g.attempted = t.Model.To
+			}
 		}
-		if stored != nil && stored.Published == (e.settings.Preset == Published) {
-			g.recall(stored)
+		if memory != nil && memory.Published == (e.settings.Preset == Published) {
+			if !first {
+				g.memory.remove(func(modelstore.Episode) bool { return true })
+			}
+			g.recall(memory)
+		}
+		if state != nil {
+			g.recallState(state)
 		}
 	}
 	return t
 }
 
-func (e *Engine) saveTask(g *group) *Task {
+// saveTask writes the state of the group's entities. Its memory is otherwise
+// saved with each model, and may be saved here too.
+func (e *Engine) saveTask(g *group, withMemory bool) *Task {
 	t := g.task(Save)
-	var snapshot *modelstore.Memory
-	t.prepare = func() { snapshot = e.snapshot(g) }
-	t.run = func(ctx context.Context) error { return e.store.SaveMemory(ctx, snapshot) }
+	var (
+		memory *modelstore.Memory
+		state  *modelstore.State
+	)
+	t.prepare = func() {
+		if withMemory && !g.frozen && g.memory.last > seconds(g.saved) {
+			memory = e.snapshot(g)
+		}
+		if g.checkpointed, g.urgent = g.latest, false; e.live {
+			state = g.state()
+		}
+	}
+	t.run = func(ctx context.Context) error {
+		var errs [2]error
+		if memory != nil {
+			errs[0] = e.store.SaveMemory(ctx, memory)
+		}
+		if state != nil {
+			errs[1] = e.store.SaveState(ctx, state)
+		}
+		// Frozen models may well be mounted read-only.
+		if g.frozen && (errors.Is(errs[1], fs.ErrPermission) || errors.Is(errs[1], syscall.EROFS)) {
+			return nil
+		}
+		return errors.Join(errs[:]...)
+	}
 	return t
 }
 
 func (e *Engine) trainTask(g *group) *Task {
-	t := g.task(Train)
-	var snapshot *modelstore.Memory
-	t.prepare = func() { snapshot, g.attempted, g.outdated = e.snapshot(g), g.latest, false }
+	t, known := g.task(Train), g.stored
+	var (
+		snapshot  *modelstore.Memory
+		incumbent *detectors.Model
+		saved     bool
+	)
+	t.prepare = func() {
+		// A new normal, a new step or an age of refusals rightly changes everything.
+		if m := g.model; m != nil && !g.adopted && g.step <= 2*m.Step && g.step >= m.Step/2 && g.latest.Sub(m.To).Seconds() < week {
+			incumbent = m.Detectors
+		}
+		snapshot, g.attempted, g.outdated, g.adopted = e.snapshot(g), g.latest, false, false
+	}
 	t.run = func(ctx context.Context) (err error) {
-		if t.Model, err = train(ctx, g, snapshot, e.settings.Preset); err != nil || e.store == nil {
+		if e.store != nil && !e.trusting {
+			if current, err := e.store.LoadModel(ctx, g.key()); err == nil && current != nil && !current.Same(known) {
+				return nil // someone else's model, which the next poll will load
+			}
+		}
+		if t.Model, err = train(ctx, g, snapshot, e.settings.Preset); err == nil {
+			if err = t.Model.Detectors.CanReplace(incumbent); err != nil {
+				t.Model = nil
+			}
+		}
+		if e.store == nil || (t.Model == nil && incumbent == nil) {
 			return err
 		}
-		return errors.Join(e.store.SaveModel(ctx, t.Model), e.store.SaveMemory(ctx, snapshot))
+		if t.Model != nil {
+			err = e.store.SaveModel(ctx, t.Model)
+			saved = err == nil
+		}
+		return errors.Join(err, e.store.SaveMemory(ctx, snapshot))
 	}
 	t.finish = func() {
 		if t.Model != nil {
 			g.install(t.Model)
+		}
+		if saved {
+			g.stored = t.Model
 		}
 		g.unusable = errors.Is(t.Err, detectors.ErrTooLittleData)
 	}

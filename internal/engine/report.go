@@ -27,6 +27,7 @@ func (e *Engine) Report(now time.Time, entity func(*Result), workload func(Workl
 	for _, w := range e.workloads {
 		var visible []*group
 		for _, g := range w.groups {
+			e.poll(g, now)
 			for _, ent := range g.entities {
 				if ent.visible(now, e.settings.ExpireAfter, g.step) {
 					entity(&ent.result)
@@ -46,6 +47,18 @@ func (e *Engine) Report(now time.Time, entity func(*Result), workload func(Workl
 	}
 }
 
+// poll now and then looks for a model that someone else has stored.
+func (e *Engine) poll(g *group, now time.Time) {
+	const every = 20 * time.Second
+	if g.polled.IsZero() {
+		g.polled = now
+	}
+	if e.store != nil && !g.busy && now.Sub(g.polled) >= every && now.Sub(g.seen) < entityPatience {
+		g.polled = now
+		e.queue.push(e.loadTask(g, false))
+	}
+}
+
 func (e *Engine) leastProgress(groups []*group) float64 {
 	const training = 0.99 // only a model completes it
 	least := 1.0
@@ -57,9 +70,15 @@ func (e *Engine) leastProgress(groups []*group) float64 {
 	return least
 }
 
-// sweep forgets what has long been silent.
+// sweep forgets what has long been silent, or in a crowd all that is silent.
+// How many can speak at once is for feature extraction to limit.
 func (e *Engine) sweep(now time.Time) {
-	if now.Sub(e.swept).Abs() < time.Minute {
+	const crowdedEntities, crowdedWorkloads = 150_000, 20_000
+	every, entityPatience, groupPatience := time.Minute, entityPatience, groupPatience
+	if e.entities > crowdedEntities || len(e.workloads) > crowdedWorkloads {
+		every, entityPatience, groupPatience = 5*time.Second, 0, 0
+	}
+	if now.Sub(e.swept).Abs() < every {
 		return
 	}
 	e.swept = now
@@ -69,6 +88,7 @@ func (e *Engine) sweep(now time.Time) {
 				gone := now.Sub(ent.seen) > entityPatience && !ent.visible(now, e.settings.ExpireAfter, g.step)
 				if gone {
 					delete(g.byName, ent.result.Entity.Name)
+					e.entities--
 					e.forgetNode(ent.result.Entity)
 				}
 				return gone

@@ -37,7 +37,10 @@ type Result struct {
 	// These need no model.
 	Warning   verdict.Cause
 	Forecasts []verdict.Forecast
-	Pressures []Pressure // of a node
+	// NoHeapEvidence says that the old generation has yet to be collected, so
+	// that the lack of a heap forecast means nothing.
+	NoHeapEvidence bool
+	Pressures      []Pressure // of a node
 }
 
 // Pressure says whether one resource of a node is overutilised.

@@ -35,7 +35,7 @@ func (e *Engine) state(g *group, ent *entity) State {
 	switch {
 	case ent.problem != "":
 		return State("unreadable_" + ent.problem)
-	case g.model == nil && e.settings.Learning.Frozen:
+	case g.model == nil && g.frozen:
 		return NoModel
 	case g.model == nil && g.unusable:
 		return NoFeatures
@@ -64,7 +64,7 @@ func (e *Engine) state(g *group, ent *entity) State {
 func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Verdict {
 	r := &ent.result
 	e.evidence = verdict.Evidence{
-		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Deadlocked: ent.values[sample.ThreadsDeadlocked] > 0,
+		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Blind: r.State == FillingWindow, Deadlocked: ent.values[sample.ThreadsDeadlocked] > 0,
 		// A node's trouble shows in its workloads, and a JVM knows its container best.
 		Silent: g.id.Kind == sample.Node || g.workload.runsJVM(g.id),
 	}
@@ -80,6 +80,8 @@ func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Ve
 	if g.id.Kind == sample.Node {
 		e.judgeNode(ent)
 	}
+	g.urgent = g.urgent || v.Warning != r.Warning
+	r.NoHeapEvidence = g.id.Kind == sample.JVM && e.judging.Forecasts && ent.tracker.AwaitsCollection()
 	r.Warning, r.Forecasts = v.Warning, v.Forecasts
 	if score != nil && (r.Score > 1 || r.Warning != verdict.None) {
 		r.Features = g.explain(r.Features, ent, score)

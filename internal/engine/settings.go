@@ -76,6 +76,11 @@ type Learning struct {
 	AdoptAfter time.Duration `mapstructure:"adopt_after"`
 	// Frozen scores with the stored models and never changes them.
 	Frozen bool `mapstructure:"frozen"`
+	// RollBack lists workloads, as name or namespace/name, that go back to the
+	// model before their latest and stay frozen while they are listed.
+	RollBack []string `mapstructure:"roll_back"`
+	// CPUBudget is the share of one core that training may take, averaged over time.
+	CPUBudget float64 `mapstructure:"cpu_budget"`
 }
 
 // DefaultSettings returns settings that need no tuning.
@@ -84,7 +89,7 @@ func DefaultSettings() Settings {
 		Preset: Default,
 		Learning: Learning{
 			MinSamples: 500, MinSpan: 10 * time.Minute, WarmUp: 2 * time.Minute,
-			RetrainEvery: 6 * time.Hour, AdoptAfter: 24 * time.Hour,
+			RetrainEvery: 6 * time.Hour, AdoptAfter: 24 * time.Hour, CPUBudget: 0.25,
 		},
 		Replicas:  replicas.DefaultSettings(),
 		Threshold: 1,
@@ -100,6 +105,9 @@ func (l Learning) Validate() error {
 	var errs []error
 	if l.MinSamples < FewestSamples || l.MinSamples > memoryRows/2 {
 		errs = append(errs, fmt.Errorf("min_samples is %d; it must be from %d to %d", l.MinSamples, FewestSamples, memoryRows/2))
+	}
+	if !(l.CPUBudget >= 0.001 && l.CPUBudget <= 1) {
+		errs = append(errs, fmt.Errorf("cpu_budget is %v; it must be from 0.001 to 1, such as 0.25 for a quarter of a core", l.CPUBudget))
 	}
 	return errors.Join(append(errs,
 		atLeast("min_span", l.MinSpan, time.Second),

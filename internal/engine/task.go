@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/foreshock/foreshock/internal/sample"
 	modelstore "github.com/foreshock/foreshock/model-store"
@@ -46,21 +47,24 @@ func (t *Task) Run(ctx context.Context) {
 	t.Err = t.run(ctx)
 }
 
-// taskQueue puts loading first: it is quick, and entities wait on it.
-type taskQueue struct{ loads, others []*Task }
+// taskQueue puts loading first, since entities wait on it, and training last.
+type taskQueue struct{ loads, saves, trainings []*Task }
 
 func (q *taskQueue) push(t *Task) {
 	*t.busy = true
-	if t.Work == Load {
+	switch t.Work {
+	case Load:
 		q.loads = append(q.loads, t)
-	} else {
-		q.others = append(q.others, t)
+	case Save:
+		q.saves = append(q.saves, t)
+	default:
+		q.trainings = append(q.trainings, t)
 	}
 }
 
-func (q *taskQueue) pop() *Task {
-	for _, tasks := range []*[]*Task{&q.loads, &q.others} {
-		if len(*tasks) > 0 {
+func (q *taskQueue) pop(mayTrain bool) *Task {
+	for _, tasks := range []*[]*Task{&q.loads, &q.saves, &q.trainings} {
+		if len(*tasks) > 0 && (mayTrain || tasks != &q.trainings) {
 			t := (*tasks)[0]
 			(*tasks)[0], *tasks = nil, (*tasks)[1:]
 			return t
@@ -70,11 +74,17 @@ func (q *taskQueue) pop() *Task {
 }
 
 // Waiting is how many tasks are queued.
-func (e *Engine) Waiting() int { return len(e.queue.loads) + len(e.queue.others) }
+func (e *Engine) Waiting() int {
+	return len(e.queue.loads) + len(e.queue.saves) + len(e.queue.trainings)
+}
 
 // NextTask returns the most urgent task, or nil.
-func (e *Engine) NextTask() *Task {
-	t := e.queue.pop()
+func (e *Engine) NextTask() *Task { return prepared(e.queue.pop(true)) }
+
+// NextLightTask is NextTask for one who has no CPU to spare for training.
+func (e *Engine) NextLightTask() *Task { return prepared(e.queue.pop(false)) }
+
+func prepared(t *Task) *Task {
 	if t != nil && t.prepare != nil {
 		t.prepare()
 	}
@@ -89,11 +99,11 @@ func (e *Engine) Finish(t *Task) {
 	}
 }
 
-// Checkpoint replaces the queued tasks by the saving of all that has changed,
-// as before a shutdown. An owner whose load is dropped stays busy, so that
-// nothing overwrites what it has not read.
+// Checkpoint replaces the queued training by the saving of all that has
+// changed, as before a shutdown. Queued loads must have been run first, or
+// their owners are passed over.
 func (e *Engine) Checkpoint() {
-	for _, t := range e.queue.others {
+	for _, t := range slices.Concat(e.queue.saves, e.queue.trainings) {
 		*t.busy = false
 	}
 	e.queue = taskQueue{}
@@ -101,8 +111,8 @@ func (e *Engine) Checkpoint() {
 		return
 	}
 	for g := range e.groups() {
-		if g.lasting && !g.busy && g.memory.last > seconds(g.saved) {
-			e.queue.push(e.saveTask(g))
+		if g.lasting && !g.busy {
+			e.queue.push(e.saveTask(g, true))
 		}
 	}
 }

@@ -52,7 +52,7 @@ func storedIn(directory string) func(*world) {
 
 // restart replaces Foreshock, not the JVMs.
 func (w *world) restart() {
-	w.extractor, w.engine, w.tasks = features.NewExtractor(features.Config{}), engine.New(w.settings, w.store), nil
+	w.extractor, w.engine, w.tasks = features.NewExtractor(features.Config{}), engine.NewLive(w.settings, w.store), nil
 }
 
 func (w *world) start(instance string) *fakejvm.JVM {
@@ -103,6 +103,16 @@ func (w *world) learn() {
 // grow adds to *knob evenly, so that it has gained total after d.
 func (w *world) grow(knob *float64, total float64, d time.Duration) func() {
 	return func() { *knob += total * float64(w.step) / float64(d) }
+}
+
+// shutDown saves as a pipeline does before it stops.
+func (w *world) shutDown() {
+	w.engine.Checkpoint()
+	for task := w.engine.NextTask(); task != nil; task = w.engine.NextTask() {
+		task.Run(w.t.Context())
+		require.NoError(w.t, task.Err)
+		w.engine.Finish(task)
+	}
 }
 
 func (w *world) report() (entities []string, workloads []engine.WorkloadResult) {

@@ -46,8 +46,8 @@ func methods() []method {
 		all = append(all, method{name: "published_" + name, detect: warnAfter([detectors.Count]int{1, burst, burst}[d], published)})
 	}
 	return append(all,
-		method{name: "som", detect: warnAfter(burst, throughBaseline(baseline.TrainMap)), needsLabels: true},
-		method{name: "fixed_thresholds", detect: warnAfter(1, throughBaseline(baseline.TrainFixed)), needsLabels: true},
+		method{name: "som", detect: warnAfter(burst, throughBaseline(baseline.TrainMap, trainingOnly)), needsLabels: true},
+		method{name: "fixed_thresholds", detect: warnAfter(1, throughBaseline(baseline.TrainFixed, allThatIsHealthy)), needsLabels: true},
 	)
 }
 
@@ -123,7 +123,23 @@ func warnAfter(inARow int, detect detectFunc) detectFunc {
 	}
 }
 
-func throughBaseline(train func([]sample.Sample) baseline.Scorer) detectFunc {
+func trainingOnly(s *service) []sample.Sample { return s.train }
+
+// allThatIsHealthy adds the healthy part of each labelled recording, so that
+// every fixed threshold is the lowest that raises no false warning.
+func allThatIsHealthy(s *service) []sample.Sample {
+	healthy := slices.Clone(s.train)
+	for _, r := range s.runs {
+		for i := range r.samples {
+			if r.labels == nil && (r.cause == verdict.None || r.samples[i].Time.Before(r.onset)) {
+				healthy = append(healthy, r.samples[i])
+			}
+		}
+	}
+	return healthy
+}
+
+func throughBaseline(train func([]sample.Sample) baseline.Scorer, healthy func(*service) []sample.Sample) detectFunc {
 	var trainedOn *service
 	var scores [][]float32 // which do not depend on the threshold
 	return func(_ context.Context, s *service, o Options, threshold float64) (said [][]moment, _ error) {
@@ -132,7 +148,7 @@ func throughBaseline(train func([]sample.Sample) baseline.Scorer) detectFunc {
 		}
 		if trainedOn != s {
 			trainedOn, scores = s, nil
-			score := train(s.train)
+			score := train(healthy(s))
 			for _, r := range s.runs {
 				scores = append(scores, score(r.samples))
 			}

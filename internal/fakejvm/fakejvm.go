@@ -34,6 +34,7 @@ type JVM struct {
 	OpenFiles      float64
 	Native         float64 // resident bytes beside the pools
 	MemoryLimit    float64 // the container's, zero for none
+	Verbose        bool    // also report the minor pools and states, and so 40 points
 
 	rng          *rand.Rand
 	started, now time.Time
@@ -100,6 +101,25 @@ func (j *JVM) Read(md pmetric.Metrics, at time.Time) {
 	w.sum("jvm.file_descriptor.limit", "{file_descriptor}", false, 4096)
 	w.sum("process.memory.usage", "By", false, j.touched+j.Metaspace+j.Direct+j.Native)
 	w.sum("k8s.container.cpu_limit", "{cpu}", false, j.CPULimit)
+	if j.Verbose {
+		for _, name := range []string{"Compressed Class Space", "CodeHeap 'non-nmethods'", "CodeHeap 'profiled nmethods'", "CodeHeap 'non-profiled nmethods'"} {
+			for _, metric := range []string{"jvm.memory.used", "jvm.memory.committed", "jvm.memory.limit"} {
+				pool(metric, name, "non_heap", 8*MiB)
+			}
+		}
+		for _, metric := range []string{"jvm.memory.used", "jvm.memory.committed", "jvm.memory.limit", "jvm.memory.used_after_last_gc"} {
+			pool(metric, "PS Survivor Space", "heap", MiB)
+		}
+		for _, state := range []string{"runnable", "waiting"} {
+			w.sum("jvm.thread.count", "{thread}", false, 4, "jvm.thread.state", state)
+		}
+		w.sum("jvm.class.count", "{class}", false, 12_000)
+		w.sum("jvm.class.loaded", "{class}", true, 12_000)
+		w.sum("jvm.cpu.count", "{cpu}", false, 1)
+		if j.afterGC == 0 {
+			w.sum("jvm.class.unloaded", "{class}", true, 0) // in the place of the old pool's figure
+		}
+	}
 	if j.MemoryLimit > 0 {
 		w.sum("k8s.container.memory_limit", "By", false, j.MemoryLimit)
 	}

@@ -19,7 +19,13 @@ type point interface {
 	Attributes() pcommon.Map
 }
 
+// metric returns the metric of a name, adding it if it is new.
 func (w writer) metric(name, unit string) pmetric.Metric {
+	for _, m := range w.metrics.All() {
+		if m.Name() == name {
+			return m
+		}
+	}
 	m := w.metrics.AppendEmpty()
 	m.SetName(name)
 	m.SetUnit(unit)
@@ -35,7 +41,11 @@ func (w writer) stamp(p point, attributes []string) {
 }
 
 func (w writer) sum(name, unit string, monotonic bool, value float64, attributes ...string) {
-	sum := w.metric(name, unit).SetEmptySum()
+	m := w.metric(name, unit)
+	if m.Type() == pmetric.MetricTypeEmpty {
+		m.SetEmptySum()
+	}
+	sum := m.Sum()
 	sum.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
 	sum.SetIsMonotonic(monotonic)
 	p := sum.DataPoints().AppendEmpty()
@@ -44,7 +54,11 @@ func (w writer) sum(name, unit string, monotonic bool, value float64, attributes
 }
 
 func (w writer) histogram(name string, count, seconds float64, attributes ...string) {
-	histogram := w.metric(name, "s").SetEmptyHistogram()
+	m := w.metric(name, "s")
+	if m.Type() == pmetric.MetricTypeEmpty {
+		m.SetEmptyHistogram()
+	}
+	histogram := m.Histogram()
 	histogram.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
 	p := histogram.DataPoints().AppendEmpty()
 	p.SetCount(uint64(count))

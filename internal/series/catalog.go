@@ -12,6 +12,7 @@ const (
 	FeatureObserved
 	FeatureExpected
 	Exhaustion
+	ExhaustionState
 	EntityState
 	NodeOverutilized
 	LearningProgress
@@ -39,6 +40,7 @@ var Catalog = [metricCount]Definition{
 	FeatureObserved:     {"foreshock.feature.observed", "", "feature", "That feature's value, in its own unit."},
 	FeatureExpected:     {"foreshock.feature.expected", "", "feature", "The value that the detectors expected of it."},
 	Exhaustion:          {"foreshock.exhaustion", "s", "resource", "Forecast time until a limit is hit, while there is such a trend."},
+	ExhaustionState:     {"foreshock.exhaustion.state", "", "state", "1 for no_heap_evidence until a JVM's old generation has been collected: before that, no heap forecast can be made."},
 	EntityState:         {"foreshock.entity.state", "", "state", "1 for the state that an entity is in: scoring, or why it is not."},
 	NodeOverutilized:    {"foreshock.node.overutilized", "", "resource", "1 while a node uses more than 73% of its cpu or memory, and otherwise 0."},
 	LearningProgress:    {"foreshock.learning.progress", "1", "", "How close a workload is to having its models, from 0 to 1."},

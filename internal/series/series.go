@@ -90,6 +90,9 @@ func (b *Builder) entity(r *engine.Result) {
 	for _, f := range r.Forecasts {
 		b.add(Exhaustion, f.Resource, math.Round(f.Seconds))
 	}
+	if r.NoHeapEvidence {
+		b.add(ExhaustionState, "no_heap_evidence", 1)
+	}
 	for _, p := range r.Pressures {
 		over := 0.0
 		if p.Over {

@@ -44,6 +44,7 @@ var (
 		sample.Node:      {watchCPU, watchMemory},
 		sample.JVM: {
 			watchCPU,
+			{Allocation, true, func(peak []float32) float32 { return max(peak[Allocation], mebibyte) }},
 			{GCTime, true, func([]float32) float32 { return 0.05 }},
 			{Blocked, false, func(peak []float32) float32 { return max(1.5, peak[Blocked]) }},
 			{LiveSet, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.15*peak[LiveSet]) }},
@@ -87,6 +88,9 @@ func (s *Schema) Data(t Table) *detectors.Data {
 			}
 		}
 		for _, w := range watches[s.kind] {
+			if w.signal.String() == data.Load {
+				continue
+			}
 			use(int(w.signal), detectors.Input{Harm: detectors.Rise, Slack: w.slack(peak), FollowsLoad: w.followsLoad})
 		}
 	}
@@ -97,11 +101,12 @@ func (s *Schema) Data(t Table) *detectors.Data {
 	if !slices.ContainsFunc(data.Inputs, func(in detectors.Input) bool { return in.Harm != detectors.Harmless }) {
 		return &detectors.Data{}
 	}
-	// Before a day has repeated, the hour would only memorise what happened at it.
-	const twoDays = 2 * 24 * 60 * 60
-	if !s.published && slices.Max(t.Times)-slices.Min(t.Times) >= twoDays {
-		use(int(DaySine), detectors.Input{})
-		use(int(DayCosine), detectors.Input{})
+	// Before a cycle has repeated, the time would only memorise what happened at it.
+	for _, c := range cycles {
+		if !s.published && slices.Max(t.Times)-slices.Min(t.Times) >= 2*float64(c.period) {
+			use(int(c.sine), detectors.Input{})
+			use(int(c.sine+1), detectors.Input{})
+		}
 	}
 
 	data.Rows = kernel.NewMatrix(t.Rows.Rows, len(columns))

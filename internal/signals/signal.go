@@ -13,6 +13,8 @@ type Signal uint8
 const (
 	DaySine Signal = iota
 	DayCosine
+	WeekSine
+	WeekCosine
 
 	Requests
 	Allocation // bytes per second, which stands in for load where requests are not counted
@@ -39,11 +41,11 @@ const (
 
 	// Count is the number of signals.
 	Count
-	clockCount = DayCosine + 1
+	clockCount = WeekCosine + 1
 )
 
 var names = [Count]string{
-	DaySine: "time_of_day_sine", DayCosine: "time_of_day_cosine",
+	DaySine: "time_of_day_sine", DayCosine: "time_of_day_cosine", WeekSine: "time_of_week_sine", WeekCosine: "time_of_week_cosine",
 	Requests: "requests", Allocation: "allocation", RequestTime: "request_time", Compiling: "compiling", Young: "young",
 	CPU: "cpu", GCTime: "gc_time", Blocked: "threads_blocked",
 	LiveSet: "live_set", Threads: "threads", Waiting: "threads_waiting", Metaspace: "metaspace_used",
@@ -56,6 +58,17 @@ func (s Signal) String() string { return names[s] }
 // Accumulates reports whether s is a stock of something that can leak, as
 // opposed to a level of activity.
 func (s Signal) Accumulates() bool { return s >= LiveSet && s <= Memory }
+
+const (
+	day  = 24 * 60 * 60 // seconds
+	week = 7 * day
+)
+
+// cycles pairs each sine, and the cosine after it, with its period.
+var cycles = [...]struct {
+	sine   Signal
+	period int64
+}{{DaySine, day}, {WeekSine, week}}
 
 var absent = float32(math.NaN())
 

@@ -14,6 +14,8 @@ type Tracker struct {
 	Pace   Pace
 	Now    [Count]float32 // NaN where absent
 	Limits Limits
+	// GrossCPU is the CPU signal with nothing put down to compilation.
+	GrossCPU float32
 
 	warmUp     time.Duration
 	started    time.Time // zero where unknown
@@ -55,19 +57,22 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	}
 	t.run++
 
-	const day = 24 * 60 * 60
-	sine, cosine := math.Sincos(2 * math.Pi * float64(s.Time.Unix()%day) / day)
-	t.Now[DaySine], t.Now[DayCosine] = float32(sine), float32(cosine)
+	for _, c := range cycles {
+		sine, cosine := math.Sincos(2 * math.Pi * float64(s.Time.Unix()%c.period) / float64(c.period))
+		t.Now[c.sine], t.Now[c.sine+1] = float32(sine), float32(cosine)
+	}
 	if s.Entity.Kind == sample.Custom {
 		return !gap
 	}
 
 	collected := t.live.observe(&s.Values, seconds)
 	t.Limits = limitsOf(&s.Values)
-	for signal, reading := range t.readings(&s.Values, seconds) {
-		t.Now[signal] = t.smooth(Signal(signal), float32(reading))
+	readings := t.readings(&s.Values, seconds)
+	for signal := clockCount; signal < Count; signal++ {
+		t.Now[signal] = t.smooth(signal, float32(readings[signal]))
 	}
-	t.Now[CPU] = max(0, t.Now[CPU]-t.warmUpCPU(s.Entity.Kind))
+	t.GrossCPU = t.Now[CPU]
+	t.Now[CPU] = max(0, t.GrossCPU-t.warmUpCPU(s.Entity.Kind))
 	t.recordTrends(collected)
 	return !gap
 }
@@ -75,8 +80,6 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 // readings returns each signal as this sample alone gives it.
 func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	r := [Count]float64{
-		DaySine:     float64(t.Now[DaySine]),
-		DayCosine:   float64(t.Now[DayCosine]),
 		Requests:    v[sample.Requests],
 		Allocation:  t.allocation.observe(v, seconds),
 		RequestTime: v[sample.RequestTime],
@@ -232,3 +235,6 @@ func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
 
 // Trend returns the recorded course of an accumulating signal.
 func (t *Tracker) Trend(s Signal) *trend.History { return &t.trends[s-LiveSet] }
+
+// AwaitsCollection reports whether there is a heap whose live set has yet to be read.
+func (t *Tracker) AwaitsCollection() bool { return !t.live.known && present(t.Now[OldUsed]) }

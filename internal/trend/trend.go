@@ -20,8 +20,11 @@ type History struct {
 	Points []Point // oldest first
 }
 
-// Add appends a reading that is later than all before it.
+// Add appends a reading, unless it is no later than the one before it.
 func (h *History) Add(p Point) {
+	if n := len(h.Points); n > 0 && p.At <= h.Points[n-1].At {
+		return
+	}
 	if len(h.Points) == capacity {
 		// Drop the point that leaves the smallest hole for its age.
 		drop, smallest := 1, float32(math.MaxFloat32)

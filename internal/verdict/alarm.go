@@ -38,7 +38,7 @@ func (j *Judge) learnedAlarm(s *Settings, e *Evidence) (a alarm) {
 	for signal := range signals.Count {
 		f := &e.Findings[signal]
 		switch {
-		case f.Score <= suspect:
+		case f.Score <= suspect, signal == signals.Allocation: // garbage does no harm by itself
 		case !signal.Accumulates():
 			harmful[signal] = fresh && j.activityMatters(s, e, signal)
 		default:
@@ -65,7 +65,7 @@ func (j *Judge) activityMatters(s *Settings, e *Evidence, signal signals.Signal)
 		return j.past.wasNormal(e, signal) || settled
 	}
 	// Without a measure of load, more CPU may only be more work.
-	return e.LoadKnown && (j.past.wasNormal(e, signal) || (settled && saturated(e)))
+	return e.LoadKnown && (j.past.wasNormal(e, signal) || j.past.cpuHasGrown(e) || (settled && saturated(e)))
 }
 
 func saturated(e *Evidence) bool {

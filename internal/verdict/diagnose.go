@@ -60,6 +60,9 @@ func (j *Judge) diagnoseCPU(e *Evidence) Cause {
 	if added, ok := e.Tracker.Climb(signals.Threads, severalThreads); ok && !(added.To.Value-added.From.Value < 2*now[signals.RequestTime]) {
 		return CPUSpin
 	}
+	if e.Findings[signals.Allocation].Score > suspect {
+		return Slowdown
+	}
 	// CPU that requests burn makes them take that much longer.
 	longer := now[signals.RequestTime] - j.past.latency*now[signals.Requests]
 	if longer >= (now[signals.CPU]-e.Findings[signals.CPU].Expected)/2 {

@@ -2,8 +2,6 @@ package verdict
 
 import (
 	"time"
-
-	"github.com/foreshock/foreshock/internal/signals"
 )
 
 // The scores at which things change. A warning ends lower than it begins, so
@@ -32,6 +30,9 @@ func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
 	j.forecasts = j.forecasts[:0]
 	if s.Forecasts && !e.Silent {
 		j.forecasts = forecast(j.forecasts, e)
+	}
+	if e.Blind && j.warning != None {
+		return Verdict{Warning: j.warning, Forecasts: j.forecasts}
 	}
 	j.past.note(s, e)
 
@@ -74,54 +75,4 @@ func (j *Judge) lingers(s *Settings, e *Evidence) bool {
 		patience = s.AdoptAfter
 	}
 	return e.Score > recovered && e.Time.Sub(j.lastAlarm) < patience && e.Time.Sub(j.since) < s.AdoptAfter
-}
-
-// past is how normal a process has been.
-type past struct {
-	lastUsual time.Time // when its score was last low, or first known
-	mature    bool      // that was well past its youth
-	// normal counts the samples in which a signal was as expected. What was
-	// never normal in this process is how a new release behaves, not a fault.
-	normal  [signals.Count]int32
-	latency float32 // seconds per request, in usual times; zero where unknown
-}
-
-func (p *past) note(s *Settings, e *Evidence) {
-	if !e.Scored {
-		return
-	}
-	t := e.Tracker
-	// A process that is old when scoring begins may be in mid-fault, so it is
-	// taken to have been normal until then.
-	if e.Score <= recovered || p.lastUsual.IsZero() {
-		const youth = 3 // times Settle
-		p.lastUsual, p.mature = e.Time, p.mature || t.Age() > youth*s.Settle
-	}
-	for signal := range signals.Count {
-		f := &e.Findings[signal]
-		// The live set may not have been read yet, but it is no more than the old generation holds.
-		bounded := signal == signals.LiveSet && t.Now[signals.OldUsed] <= f.Peak+f.Slack
-		if ((f.Watched && f.Score <= suspect) || bounded) && !t.WarmingUp() {
-			p.normal[signal] = min(p.normal[signal]+1, int32(t.Pace.Window()))
-		}
-	}
-	if latency := t.Now[signals.RequestTime] / t.Now[signals.Requests]; t.Now[signals.Requests] > 0 && latency >= 0 && e.Score < suspect/2 {
-		if p.latency == 0 || latency < p.latency {
-			p.latency = latency // falls at once, since a JVM starts out slow
-		}
-		p.latency += (latency - p.latency) / 100
-	}
-}
-
-func (p *past) wasNormal(e *Evidence, signal signals.Signal) bool {
-	return p.mature || int(p.normal[signal]) >= e.Tracker.Pace.Window()/2
-}
-
-// outlived reports whether an anomaly has lasted long enough to be the new normal.
-func (p *past) outlived(s *Settings, e *Evidence) bool {
-	patience := s.Settle
-	if p.mature {
-		patience = s.AdoptAfter
-	}
-	return e.Time.Sub(p.lastUsual) > patience
 }

@@ -53,6 +53,8 @@ type Evidence struct {
 	// Silent says that any warning about the entity is another's to give.
 	Silent bool
 
+	// Blind says that scoring is about to resume, after a gap or our own restart.
+	Blind    bool
 	Scored   bool
 	Score    float32
 	Findings [signals.Count]Finding
