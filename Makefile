@@ -4,13 +4,20 @@ GOLANGCI_LINT ?= golangci-lint
 # The race detector needs a C compiler.
 RACE := $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 
-.PHONY: build test e2e otelcol eval lint generate check-generated
+PEERS ?= bin/peers
+
+.PHONY: build test test-portable e2e otelcol eval lab bench lint generate check-generated
 
 build: ## bin/foreshock
 	go build -o bin/foreshock ./cmd/foreshock
 
 test: ## needs only Go
 	go test $(RACE) ./...
+
+# Arm runs the plain Go kernels, as does any processor under the purego tag.
+test-portable: ## needs qemu-user
+	go test -tags purego ./internal/kernel ./detectors/...
+	GOARCH=arm64 go test -exec qemu-aarch64 ./internal/kernel ./detectors/...
 
 # One package at a time, since real JVMs are timed against the wall clock.
 e2e: build otelcol ## needs a JDK
@@ -25,6 +32,15 @@ bin/builder-$(COLLECTOR_VERSION)/builder:
 eval: build ## detection quality on the labelled recordings in DATA
 	bin/foreshock eval $(or $(DATA),$(error name the recordings with DATA=DIR; make lab records some))
 
+lab: ## records labelled runs of real JVMs; flags go in LAB, see docs/lab.md
+	go run ./lab $(LAB)
+
+bench: $(PEERS)/bin/python ## needs micromamba, once
+	go run ./bench -python $< -only '$(ONLY)'
+
+$(PEERS)/bin/python:
+	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 onnx onnxruntime pytorch-cpu scikit-learn
+
 lint:
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
@@ -34,4 +50,4 @@ generate:
 
 check-generated: generate
 	go mod tidy -diff
-	git diff --exit-code -- '*_gen.go' docs
+	git diff --exit-code -- '*_gen.go' '*_gen.s' docs

@@ -36,7 +36,8 @@ func (m *Model) describe(s *Scratch, targets []int) {
 	s.points.Resize(len(targets), m.pointWidth())
 	for i, row := range targets {
 		now, before := s.actual.Row(row), s.actual.Row(row-1)
-		point := append(s.points.Row(i)[:0], s.shown.Row(row)...)
+		point := s.points.Row(i)[:0]
+		point = append(point, s.shown.Row(row)...)
 		for j, in := range m.Inputs {
 			if in.Harm != Change {
 				continue

@@ -57,7 +57,7 @@ func (h *history) episode(entity string) modelstore.Episode {
 
 func (m *memory) add(episodes ...modelstore.Episode) {
 	for _, e := range episodes {
-		if len(e.Columns) == 0 || e.Last <= e.First {
+		if len(e.Columns) == 0 || e.Last <= e.First || m.has(&e) {
 			continue
 		}
 		m.episodes = append(m.episodes, e)
@@ -66,6 +66,14 @@ func (m *memory) add(episodes ...modelstore.Episode) {
 	if len(m.episodes) > m.capacity {
 		m.thin()
 	}
+}
+
+// has reports whether an episode's rows are in memory already, as when history
+// is read again after a restart.
+func (m *memory) has(e *modelstore.Episode) bool {
+	return e.First <= m.last && slices.ContainsFunc(m.episodes, func(kept modelstore.Episode) bool {
+		return kept.First <= e.Last && e.First <= kept.Last && kept.Entity == e.Entity
+	})
 }
 
 func (m *memory) include(e *modelstore.Episode) {
