@@ -113,10 +113,12 @@ func (o *offline) progress() func(done float64) {
 func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 	samples := 0
 	o.options.Features, o.options.Progress = o.config.Input, o.progress()
-	stats, err := o.options.Read(o.cmd.Context(), inputs, func(batch sample.Batch) error {
+	ctx, endProgress := showProgress(o.cmd, inputs)
+	stats, err := o.options.Read(ctx, inputs, func(batch sample.Batch) error {
 		samples += len(batch.Samples) + len(batch.Scales)
 		return emit(batch)
 	})
+	endProgress()
 	if err != nil {
 		return err
 	}

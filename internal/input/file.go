@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/input/promql"
+	"github.com/foreshock/foreshock/internal/progress"
 )
 
 // A file is an input that is being read in the background.
@@ -80,7 +81,7 @@ func (f *file) read(ctx context.Context, o *Options) error {
 		return fmt.Errorf("is a directory; name the files in it, as in %s", filepath.Join(f.path, "*.jsonl.gz"))
 	}
 
-	records, err := decode(in, name, info.ModTime())
+	records, err := decode(progress.Count(ctx, in), name, info.ModTime(), o)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (f *file) send(ctx context.Context, records iter.Seq2[record, error]) error
 
 // decode returns the records of a file in any format. Its name and the time at
 // which it was written stand in for what the content does not say.
-func decode(in io.Reader, name string, written time.Time) (iter.Seq2[record, error], error) {
+func decode(in io.Reader, name string, written time.Time, o *Options) (iter.Seq2[record, error], error) {
 	text, err := openText(in)
 	if err != nil {
 		return nil, err
@@ -116,7 +117,7 @@ func decode(in io.Reader, name string, written time.Time) (iter.Seq2[record, err
 	case otlpJSON:
 		return otlpRecords(text), nil
 	case prometheusText:
-		return prometheusRecords(text, name, written)
+		return prometheusRecords(text, name, written, o.Features.Recognizer())
 	default:
 		return tableRecords(text, name)
 	}

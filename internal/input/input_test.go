@@ -174,7 +174,7 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		"line 4: not valid JSON":                   "\n{\n\"resourceMetrics\":\n oops}",
 		"line 3: the data is cut short":            whole[:len(whole)-4],
 		"is JSON but holds no OTLP metrics":        `{"status":"success"}`,
-		"line 2: not Prometheus text":              "# TYPE a gauge\na{ 1\n",
+		"line 2: not Prometheus text":              "# TYPE a gauge\njvm_class_count{ 1\n",
 		"line 2 is longer than the limit of 1 MiB": "time,a\n" + strings.Repeat("1", 2<<20),
 		"line 3, column \"a\"":                     "time,a\n1770000000,1\n1770000001,x\n",
 		"is empty":                                 " \n",

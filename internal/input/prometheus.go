@@ -22,8 +22,11 @@ import (
 // prometheusRecords reads one scrape, as one record for each minute that it covers.
 // job names the target unless its labels do, and samples without a timestamp
 // get the latest one in the file or else the time at which it was written.
-func prometheusRecords(text io.Reader, job string, written time.Time) (iter.Seq2[record, error], error) {
-	whole, err := newLines(text, maxTextLine).appendRest(nil)
+func prometheusRecords(text io.Reader, job string, written time.Time, recognize func(string) bool) (iter.Seq2[record, error], error) {
+	whole, err := newLines(text, maxTextLine).appendRest(nil, func(line []byte) bool {
+		name := metricName(line)
+		return name != "" && name != "target_info" && !recognize(name)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +65,15 @@ func prometheusRecords(text io.Reader, job string, written time.Time) (iter.Seq2
 			}
 		}
 	}, nil
+}
+
+// metricName returns the metric that a line is about, or "" if that is not plain to see.
+func metricName(line []byte) string {
+	if bytes.HasPrefix(line, []byte("# TYPE ")) || bytes.HasPrefix(line, []byte("# HELP ")) {
+		line = line[len("# TYPE "):]
+	}
+	end := bytes.IndexAny(line, "{ \t\"#")
+	return string(line[:max(end, 0)])
 }
 
 // A scrape converts samples as the Collector's Prometheus receiver does, but

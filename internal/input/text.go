@@ -16,9 +16,9 @@ import (
 const (
 	headSize = 64 << 10 // how much of a file tells its format
 
-	maxRequestLine = 64 << 20 // one OTLP request
-	maxTextLine    = 1 << 20  // one line of Prometheus text or of a table
-	maxWhole       = 1 << 30  // a file that has to be held in memory
+	maxRequestLine = 64 << 20  // one OTLP request
+	maxTextLine    = 1 << 20   // one line of Prometheus text or of a table
+	maxWhole       = 256 << 20 // of a file, the part that has to be held in memory
 )
 
 // openText returns the content as UTF-8, uncompressed.
@@ -142,10 +142,14 @@ func (l *lines) err() error {
 }
 
 // appendRest appends the remaining lines to text, each ended by a line feed.
-func (l *lines) appendRest(text []byte) ([]byte, error) {
+// Those that skip accepts, unless it is nil, are left empty.
+func (l *lines) appendRest(text []byte, skip func(line []byte) bool) ([]byte, error) {
 	for l.next() {
-		if text = append(append(text, l.Bytes()...), '\n'); len(text) > maxWhole {
-			return nil, fmt.Errorf("is larger than the limit of %d GiB for its format; split it into several files", maxWhole>>30)
+		if skip == nil || !skip(l.Bytes()) {
+			text = append(text, l.Bytes()...)
+		}
+		if text = append(text, '\n'); len(text) > maxWhole {
+			return nil, fmt.Errorf("is larger than the limit of %d MiB for its format; split it into several files", maxWhole>>20)
 		}
 	}
 	return text, l.err()
