@@ -73,9 +73,13 @@ func states(rng *rand.Rand) (all []state) {
 		s.time, s.share = s.time.Add(time.Duration(elapsed*1e9)), rng.Float64()
 		s.cpu += 4 * s.share * elapsed
 		s.pools = []poolState{
-			{names[0], true, some(300), 400, youngMax, 0}, {names[1], true, some(30), 40, youngMax, some(30)}, {names[2], true, some(900), 1000, 2000, some(500)},
-			{"Metaspace", false, some(90), 100, 256, 0}, {"Compressed Class Space", false, some(9), 10, 1024, 0},
-			{"CodeHeap 'non-nmethods'", false, some(5), 6, 8, 0}, {"CodeHeap 'profiled nmethods'", false, some(50), 60, 120, 0},
+			{names[0], true, some(300), 400, youngMax, 0},
+			{names[1], true, some(30), 40, youngMax, some(30)},
+			{names[2], true, some(900), 1000, 2000, some(500)},
+			{"Metaspace", false, some(90), 100, 256, 0},
+			{"Compressed Class Space", false, some(9), 10, 1024, 0},
+			{"CodeHeap 'non-nmethods'", false, some(5), 6, 8, 0},
+			{"CodeHeap 'profiled nmethods'", false, some(50), 60, 120, 0},
 		}
 		s.collectors = slices.Clone(s.collectors)
 		for i := range s.collectors {

@@ -116,7 +116,7 @@ func poolsOrAreas(poolKey, areaKey string, terms func(pool) []Term) []selector {
 	return append(poolsBy(poolKey, terms), areasBy(areaKey, terms)...)
 }
 
-func direct(key string, f sample.Feature) []selector { return by(key, cases{"direct": into(f)}) }
+func direct(key string) []selector { return by(key, cases{"direct": into(sample.DirectUsed)}) }
 
 var requests = []Term{
 	{Slot: Slot(sample.Requests), Count: 1},

@@ -19,7 +19,7 @@ var micrometer = Dialect{Kind: sample.JVM, rules: []Rule{
 	{name: "jvm.memory.max", unit: bytes, Form: Nonzero, where: perPool, by: poolsOrAreas("id", "area", pool.limit)},
 	{name: "jvm.gc.max.data.size", unit: bytes, Form: Nonzero, terms: into(sample.OldLimit)},
 	{name: "jvm.gc.live.data.size", unit: bytes, Form: Nonzero, terms: into(sample.OldAfterGC)},
-	{name: "jvm.buffer.memory.used", unit: bytes, by: direct("id", sample.DirectUsed)},
+	{name: "jvm.buffer.memory.used", unit: bytes, by: direct("id")},
 	{name: "jvm.classes.loaded", also: []string{"jvm.classes.loaded.classes"}, Auxiliary: true, terms: into(sample.Classes)},
 
 	{
@@ -57,7 +57,7 @@ var clientJava = Dialect{Kind: sample.JVM, rules: []Rule{
 	{name: "jvm_memory_pool_bytes_committed", by: poolsBy("pool", pool.committed)},
 	{name: "jvm_memory_pool_bytes_max", Form: Nonzero, by: poolsBy("pool", pool.limit)},
 	{name: "jvm_memory_pool_collection_used", unit: bytes, Form: Nonzero, by: poolsBy("pool", pool.afterGC)},
-	{name: "jvm_buffer_pool_used", unit: bytes, by: direct("pool", sample.DirectUsed)},
+	{name: "jvm_buffer_pool_used", unit: bytes, by: direct("pool")},
 	{name: "jvm_classes_currently_loaded", terms: into(sample.Classes)},
 	{name: "jvm_classes_loaded", Auxiliary: true, terms: into(sample.Classes)},
 
@@ -116,7 +116,7 @@ var elasticsearch = Dialect{Kind: sample.JVM, View: identity.Elasticsearch, Seri
 	{name: "elasticsearch_jvm_memory_max", unit: bytes, Form: Nonzero, by: areasBy("area", pool.limit)},
 	{name: "elasticsearch_jvm_memory_pool_used", unit: bytes, by: poolsBy("pool", pool.used)},
 	{name: "elasticsearch_jvm_memory_pool_max", unit: bytes, Form: Nonzero, by: poolsBy("pool", pool.limit)},
-	{name: "elasticsearch_jvm_buffer_pool_used", unit: bytes, by: direct("type", sample.DirectUsed)},
+	{name: "elasticsearch_jvm_buffer_pool_used", unit: bytes, by: direct("type")},
 	{name: "elasticsearch_jvm_gc_collection", unit: seconds, Form: Timer, by: by("gc", collectors), terms: pauses},
 	{name: "elasticsearch_process_open_files_count", terms: into(sample.OpenFiles)},
 	{name: "elasticsearch_process_max_files_descriptors", Form: Nonzero, terms: into(sample.OpenFilesLimit)},

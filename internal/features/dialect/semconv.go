@@ -12,8 +12,8 @@ var semconvJVM = Dialect{Kind: sample.JVM, rules: []Rule{
 	{name: "jvm.memory.committed", unit: bytes, by: semconvPools(pool.committed)},
 	{name: "jvm.memory.limit", unit: bytes, Form: Nonzero, by: semconvPools(pool.limit)},
 	{name: "jvm.memory.used_after_last_gc", unit: bytes, Form: Nonzero, by: semconvPools(pool.afterGC)},
-	{name: "jvm.buffer.memory.used", unit: bytes, by: direct("jvm.buffer.pool.name", sample.DirectUsed)},
-	{name: "jvm.buffer.memory.usage", unit: bytes, by: direct("jvm.buffer.pool.name", sample.DirectUsed)},
+	{name: "jvm.buffer.memory.used", unit: bytes, by: direct("jvm.buffer.pool.name")},
+	{name: "jvm.buffer.memory.usage", unit: bytes, by: direct("jvm.buffer.pool.name")},
 	{name: "foreshock.jvm.direct.limit", unit: bytes, Form: Nonzero, terms: into(sample.DirectLimit)},
 	{name: "jvm.class.count", terms: into(sample.Classes)},
 
@@ -45,7 +45,7 @@ var oldJavaAgent = Dialect{Kind: sample.JVM, rules: []Rule{
 	{name: "process.runtime.jvm.memory.committed", unit: bytes, by: poolsOrAreas("pool", "type", pool.committed)},
 	{name: "process.runtime.jvm.memory.limit", unit: bytes, Form: Nonzero, by: poolsOrAreas("pool", "type", pool.limit)},
 	{name: "process.runtime.jvm.memory.usage_after_last_gc", unit: bytes, Form: Nonzero, by: poolsBy("pool", pool.afterGC)},
-	{name: "process.runtime.jvm.buffer.usage", unit: bytes, by: direct("pool", sample.DirectUsed)},
+	{name: "process.runtime.jvm.buffer.usage", unit: bytes, by: direct("pool")},
 	{name: "process.runtime.jvm.classes.current_loaded", terms: into(sample.Classes)},
 	{name: "process.runtime.jvm.threads.count", terms: into(sample.Threads)},
 
