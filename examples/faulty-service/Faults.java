@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -128,13 +130,15 @@ final class Faults implements Runnable {
   }
 
   private void spin() {
-    while (true) {
-      long start = System.nanoTime();
-      long busy = (long) (dutyCycle * TICK_NANOS);
-      while (System.nanoTime() - start < busy) {
+    // Counting processor time keeps the burn true when the thread has to wait its turn.
+    ThreadMXBean clock = ManagementFactory.getThreadMXBean();
+    long owed = clock.getCurrentThreadCpuTime();
+    for (long due = System.nanoTime() + TICK_NANOS; ; due += TICK_NANOS) {
+      owed += (long) (dutyCycle * TICK_NANOS);
+      while (clock.getCurrentThreadCpuTime() < owed) {
         // Asking the time is the work.
       }
-      LockSupport.parkNanos(TICK_NANOS - busy);
+      LockSupport.parkNanos(due - System.nanoTime());
     }
   }
 
