@@ -139,6 +139,16 @@ func TestARestartedContainerTakesOverFromItsLingeringRows(t *testing.T) {
 	}
 }
 
+func TestACrashLoopPlayedFromHistoryIsFollowedToItsEnd(t *testing.T) {
+	f := newFeed(t)
+	for run := range 2000 { // all arrive at once, so none falls silent
+		rows := scraped(kubelet, float64(60*run), cgroup(fmt.Sprint(apiRow, ",container=app,id=/", run), 1, float64(1+run)))
+		got := f.Add(request(rows), at(1e6)).Samples
+		require.Len(t, got, 1)
+		requireValues(t, values{sample.MemoryWorkingSet: float64(1 + run)}, got[0])
+	}
+}
+
 func TestOtherProducersOfContainersAndNodes(t *testing.T) {
 	const mib = 1 << 20
 	netdata := func(chart, labels string, dimensions map[string]float64) (rows []reading) {

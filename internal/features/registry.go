@@ -19,6 +19,7 @@ const (
 
 	maxReplicaEntities = 256  // JVMs and containers of one pod
 	maxEntitySources   = 1024 // a user's series are one each
+	maxLingering       = 16   // of those, cAdvisor's: two for each run of a container
 )
 
 // A registry finds the source, entity and replica behind an identity, and
@@ -100,6 +101,14 @@ func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 		return false
 	}
 	src.entity, src.container, e.sources = e, id.ContainerID(), append(e.sources, src)
+
+	// A crash loop leaves sources behind faster than they fall silent.
+	lingering := slices.DeleteFunc(slices.Clone(e.sources), func(other *source) bool { return other == src || !other.dialect.Lingers })
+	if len(lingering) >= maxLingering {
+		oldest := slices.MinFunc(lingering, func(a, b *source) int { return cmp.Compare(a.report.time, b.report.time) })
+		r.detach(oldest)
+		oldest.entity = nil
+	}
 	return true
 }
 
