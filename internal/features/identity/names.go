@@ -60,7 +60,7 @@ func (id *Identity) PID() int64 { return id.pid }
 // its service is known. Failing all else, the replica is a workload by itself.
 func (id *Identity) GuessedWorkload() string {
 	if id.fields[pod] != "" {
-		return podSuffix.ReplaceAllString(id.fields[pod], "")
+		return cmp.Or(podSuffix.ReplaceAllString(id.fields[pod], ""), id.fields[pod])
 	}
 	return cmp.Or(id.fields[containerName], id.Name())
 }

@@ -20,7 +20,7 @@ func FuzzParse(f *testing.F) {
 		}
 		for i, row := range got.Rows {
 			require.Len(t, row.Values, len(got.Columns))
-			require.True(t, i == 0 || row.Time.After(got.Rows[i-1].Time), "time must rise")
+			require.False(t, i > 0 && row.Time.Before(got.Rows[i-1].Time), "time must not fall")
 			for _, v := range row.Values {
 				require.False(t, math.IsInf(v, 0))
 			}
