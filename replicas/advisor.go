@@ -1,76 +1,184 @@
 package replicas
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 )
 
-// Advisor advises one workload. Its zero value is ready.
+// StaleFor is how long a count outlives its input.
+const StaleFor = 10 * time.Minute
+
+// Advisor advises one workload, always with the same settings. Its zero value is ready.
 type Advisor struct {
-	cores    float64 // smoothed demand
-	measured time.Time
-	// peaks are the recent needs that no later one has matched, so the first
-	// is the highest.
-	peaks []need
-}
+	count             int // what demand calls for, before holds and bounds
+	last              int // what was advised
+	started, measured time.Time
 
-type need struct {
-	at    time.Time
-	count int
-}
+	meter          meter
+	sure, possible float64 // smoothed demand
+	jitter         jitter
 
-// smoothing is about how far back demand is averaged, so that a one-second
-// burst adds no replica.
-const smoothing = 10 * time.Second
+	history    recorder // of the root of demand; if published, of a replica's cores
+	forecaster forecaster
+	model      *Model
+	taught     int64 // the minute of the latest lesson
+
+	needs   needs
+	roster  roster
+	fall    fall
+	backlog backlog
+
+	// The published method's.
+	memory  recorder
+	applied time.Time
+}
 
 // Advise takes in an observation that is later than the one before.
-func (a *Advisor) Advise(s Settings, o *Observation) Advice {
+func (a *Advisor) Advise(s *Settings, o *Observation) Advice {
 	current := o.Desired
-	if current < 0 {
-		if !s.SeesAll {
-			return Advice{Reason: PartialView}
-		}
+	if current < 0 && s.SeesAll {
 		current = len(o.Replicas)
 	}
-	capacity, reason := s.capacity(o)
-	if capacity == 0 {
-		return Advice{Current: current, Reason: reason}
-	}
-	if !slices.ContainsFunc(o.Replicas, func(r Replica) bool { return !math.IsNaN(r.CPU) }) && len(a.peaks) == 0 {
-		return Advice{Current: current, Reason: NoData}
-	}
-
-	cores, measured := demand(o.Replicas, current)
-	count := 0
-	if measured > 0 {
-		weight := 1 - math.Exp(-o.Time.Sub(a.measured).Seconds()/smoothing.Seconds())
-		a.cores, a.measured = a.cores+weight*(cores-a.cores), o.Time
-		const rounding = 1e-6 // an exact fit needs no further replica
-		count = int(min(math.Ceil(a.cores/(capacity*s.Target)-rounding), math.MaxInt32))
-	}
-	if unseen := measured == 0 || len(o.Replicas) < current; unseen && count < current {
-		count, reason = current, PartialData
-	}
-
-	// What ran before the first observation is unknown, so it counts as needed.
-	if len(a.peaks) == 0 {
-		a.peaks = append(a.peaks, need{o.Time, current})
-	}
-	if highest := a.highestSince(o.Time.Add(-s.ShrinkAfter), need{o.Time, count}); highest > count {
-		count, reason = highest, Stabilizing
+	var (
+		count  int
+		reason Reason
+	)
+	switch {
+	case !s.advises(o.Controller):
+		reason = NotEnabled
+	case current < 0:
+		reason = PartialView
+	case s.Method == Published:
+		count, reason = a.advisePublished(s, o, current)
+	default:
+		count, reason = a.adviseByDemand(s, o, current)
 	}
 	switch {
+	case !reason.HasCount():
 	case count < s.Min:
 		count, reason = s.Min, Minimum
 	case count > s.Max:
 		count, reason = s.Max, Maximum
 	}
-	return Advice{Recommended: count, Current: current, Reason: reason}
+	a.last = count
+	return Advice{Recommended: count, Current: max(current, 0), Reason: reason}
 }
 
-func (a *Advisor) highestSince(since time.Time, latest need) int {
-	a.peaks = slices.DeleteFunc(a.peaks, func(n need) bool { return n.count <= latest.count || !n.at.After(since) })
-	a.peaks = append(a.peaks, latest)
-	return a.peaks[0].count
+func (a *Advisor) adviseByDemand(s *Settings, o *Observation, current int) (int, Reason) {
+	capacity, reason := s.capacity(o)
+	if capacity == 0 {
+		return 0, reason
+	}
+	d := a.meter.measure(s, o, capacity)
+	if d.measured == 0 {
+		return a.unmeasured(o, current)
+	}
+	missing := a.roster.missing(s, o, d.measured, a.count)
+	if missing > 0 && a.roster.vouchedFor(o) {
+		whole := float64(d.measured+missing) / float64(d.measured)
+		d.sure, d.possible = d.sure*whole, d.possible*whole
+	}
+	a.smooth(o, d)
+
+	// What may block shrinking, and the count to which each holds.
+	hold, floor := Reason(""), 0
+	fell, rising := a.fall.holds(s, o.Time, a.possible), a.backlog.rising(o)
+	switch {
+	case missing > 0:
+		hold, floor = PartialData, a.standing(o, current)
+	case rising:
+		hold, floor = RisingBacklog, a.standing(o, current)
+	case fell:
+		hold = AbnormalFall
+	}
+	if o.Time.Sub(a.started) <= s.ShrinkAfter { // what came before is unknown
+		hold, floor = cmp.Or(hold, Stabilizing), current
+		a.count = max(a.count, min(current, roundUp(a.possible/s.Target/capacity)))
+	}
+
+	f := a.forecast(s, o, missing > 0 || fell)
+	least := max(f.expected/s.Target, f.high, a.sure)
+	switch {
+	case d.saturated:
+		least, reason = max(least, 2*a.sure), Saturated+reason
+	case f.learned:
+		reason = Forecast + reason
+	}
+	ample := roundUp(max(least, f.highest) / capacity)
+	if roundUp(least/capacity) > a.count {
+		a.count = ample
+	}
+	// To go, a replica must be spare even if all that was measured is load, and noise adds to it.
+	enough := max(ample, roundUp((f.expected+a.possible-a.sure+4*a.jitter.size())/s.Target/capacity))
+	a.needs.add(min(enough, a.count), o.Time)
+	if hold == "" {
+		a.count, hold = a.needs.shrink(a.count, o.Time, s.ShrinkAfter, a.forecaster.seasoned), Stabilizing
+	}
+	if count := max(a.count, floor); count > enough || floor > a.count {
+		return count, hold
+	}
+	return a.count, reason
+}
+
+// smooth averages demand over a few seconds, so that a short burst adds no replica.
+func (a *Advisor) smooth(o *Observation, d demand) {
+	since := o.Time.Sub(a.measured)
+	if since > max(StaleFor, 3*o.Step) || a.started.IsZero() {
+		a.started, a.needs, a.jitter = o.Time, nil, jitter{last: d.sure}
+		a.sure, a.possible, since = d.sure, d.possible, 0
+	}
+	w := min(since.Seconds()/10, 1)
+	a.sure, a.possible, a.measured = a.sure+w*(d.sure-a.sure), a.possible+w*(d.possible-a.possible), o.Time
+	a.jitter.add(a.sure, weight(since, 5*time.Minute))
+}
+
+// forecast records present demand and looks ahead. Doubtful demand may be too
+// low, and is recorded only if it is no lower than before.
+func (a *Advisor) forecast(s *Settings, o *Observation, doubtful bool) forecast {
+	if a.history.turn(o) {
+		a.fall.turn(&a.history.History)
+		if s.Method != Reactive {
+			a.forecaster.turn(&a.history.History, s.ahead())
+		}
+	}
+	if doubtful && !(root(a.sure) >= highest(a.history.last(5))) {
+		return forecast{expected: a.sure}
+	}
+	a.history.add(float64(root(a.sure)))
+	if s.Method == Reactive {
+		return forecast{expected: a.sure}
+	}
+	a.forecaster.witness(a.sure)
+	return a.forecaster.predict(a.model, a.history.minute, a.sure)
+}
+
+// unmeasured holds the count for a while, when no replica shows its demand.
+func (a *Advisor) unmeasured(o *Observation, current int) (int, Reason) {
+	switch {
+	case a.measured.IsZero() || o.Time.Sub(a.measured) > StaleFor:
+		return 0, NoData
+	case slices.ContainsFunc(o.Replicas, func(r Replica) bool { return !r.typical() && r.CPU >= 0 }):
+		return max(a.count, a.standing(o, current)), PartialData
+	default:
+		return max(a.count, a.standing(o, current)), Stale
+	}
+}
+
+// standing is the count that shrinks nothing. Without the cluster's word, the
+// replicas in sight may include a rollout's extra ones, which must not add any.
+func (a *Advisor) standing(o *Observation, current int) int {
+	if o.Desired < 0 && a.last > 0 {
+		return min(current, a.last)
+	}
+	return current
+}
+
+func roundUp(replicas float64) int {
+	const rounding = 1e-4 // an exact fit needs no further replica
+	if !(replicas < math.MaxInt32) {
+		return math.MaxInt32
+	}
+	return int(math.Ceil(replicas - rounding))
 }

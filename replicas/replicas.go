@@ -1,51 +1,89 @@
 // Package replicas says how many replicas a workload needs, and why.
 //
-// The count comes from the workload's total CPU demand and what one replica
-// can supply, so at a given load it does not depend on how many run now. It
-// rises at once and falls only after demand has stayed low.
+// An observation of the replicas becomes one figure of demand, which does not
+// depend on how many of them run. A forecast says how high that may go before
+// a new replica can help. The count that covers it rises at once, and falls
+// only when that is safe and worth a change.
 package replicas
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 // Reason explains a count, or the lack of one.
 type Reason string
 
-// The reasons that come with a count.
+// The reasons for a count that follows demand say where a replica's capacity
+// came from. They begin with Forecast while a regressor is in use, and with
+// Saturated while demand is more than the replicas can show.
 const (
-	CPURequest  Reason = "cpu_request"     // demand over each replica's CPU request
-	CPULimit    Reason = "cpu_limit"       // demand over each replica's CPU limit
-	Configured  Reason = "cpu_per_replica" // demand over the capacity in the settings
-	Stabilizing Reason = "stabilizing"     // demand has fallen, but not for long enough
-	PartialData Reason = "partial_data"    // some replicas are unmeasured, so the count does not fall
-	Minimum     Reason = "min_replicas"
-	Maximum     Reason = "max_replicas"
-	Stale       Reason = "stale" // input has stopped, and the last count is held
+	CPURequest    Reason = "cpu_request"
+	CPULimit      Reason = "cpu_limit"
+	CPUPerReplica Reason = "cpu_per_replica"
+	PerReplica    Reason = "per_replica"
+
+	Forecast  Reason = "forecast_"
+	Saturated Reason = "saturated_"
+)
+
+// The reasons for a count that is held or bounded.
+const (
+	Stabilizing   Reason = "stabilizing"    // demand has fallen, but not for long enough
+	PartialData   Reason = "partial_data"   // some replicas are unmeasured
+	AbnormalFall  Reason = "abnormal_fall"  // the load may be failing to arrive
+	RisingBacklog Reason = "rising_backlog" // work is piling up
+	Minimum       Reason = "min_replicas"
+	Maximum       Reason = "max_replicas"
+	Stale         Reason = "stale" // input has stopped
+)
+
+// The reasons of the published method.
+const (
+	NodeOverutilized Reason = "node_overutilized" // the count is by ADApt's formula
+	NodesHealthy     Reason = "nodes_healthy"     // so the count stays
+	Learning         Reason = "learning"          // there is no regressor yet, so the count stays
 )
 
 // The reasons for which there is no count.
 const (
 	PartialView     Reason = "partial_view"     // other replicas may exist out of sight
 	CapacityUnknown Reason = "capacity_unknown" // neither a CPU request nor a limit
-	NoData          Reason = "no_data"          // no replica's CPU is known
+	NoData          Reason = "no_data"          // no replica's demand is known
+	NotEnabled      Reason = "not_enabled"      // by the settings, or for its kind of controller
 )
 
-// Replica is one running replica.
+// HasCount reports whether the reason comes with a count.
+func (r Reason) HasCount() bool {
+	return r != "" && r != PartialView && r != CapacityUnknown && r != NoData && r != NotEnabled
+}
+
+// Replica is one running replica. What is unknown of it is NaN.
 type Replica struct {
-	CPU float64 // cores, NaN where unknown
-	// Atypical marks one whose CPU is no measure of demand, because it is
-	// warming up or has a fault.
-	Atypical bool
+	CPU       float64 // cores
+	Throttled float64 // the share of periods in which it hit its CPU limit
+	// Load is its part of the signal in the settings, or its requests a second
+	// where that is CPU.
+	Load   float64
+	Memory float64 // bytes
+
+	// The CPU of one that is warming up, or has a fault, is no measure of demand.
+	Warming, Faulty bool
+	// Overdue says that it has missed a report. If it has left, the others
+	// already show its load.
+	Overdue bool
 }
 
 // Observation is a workload at one moment.
 type Observation struct {
 	Time           time.Time
+	Step           time.Duration // between observations, zero where unknown
 	Replicas       []Replica
 	Request, Limit float64 // cores per replica, NaN where unknown
-	Desired        int     // by the cluster's own account, -1 where unknown
+	Backlog        float64 // NaN where unknown
+
+	// By the cluster's own account; -1 or empty where unknown.
+	Desired, Ready int
+	Controller     string
+
+	Overutilized bool // some replica's node is
 }
 
 // Advice is a replica count with its reason.
@@ -53,33 +91,4 @@ type Advice struct {
 	Recommended int // zero where the reason says that there is no count
 	Current     int // zero where unknown
 	Reason      Reason
-}
-
-// capacity returns the cores that one replica supplies, and where that came from.
-func (s Settings) capacity(o *Observation) (float64, Reason) {
-	switch {
-	case s.CPUPerReplica > 0:
-		return s.CPUPerReplica, Configured
-	case o.Request > 0:
-		return o.Request, CPURequest
-	case o.Limit > 0:
-		return o.Limit, CPULimit
-	default:
-		return 0, CapacityUnknown
-	}
-}
-
-// demand returns the workload's total cores and how many replicas that rests
-// on. Load is taken to be balanced, so the mean of the typical replicas stands
-// in for the others.
-func demand(replicas []Replica, current int) (cores float64, measured int) {
-	for _, r := range replicas {
-		if !r.Atypical && !math.IsNaN(r.CPU) {
-			cores, measured = cores+r.CPU, measured+1
-		}
-	}
-	if measured == 0 {
-		return 0, 0
-	}
-	return cores * float64(max(min(len(replicas), current), measured)) / float64(measured), measured
 }

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"math"
 	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
-	"github.com/foreshock/foreshock/internal/verdict"
 	"github.com/foreshock/foreshock/replicas"
 )
 
@@ -18,18 +16,29 @@ type workload struct {
 	scale     sample.Scale
 	scaleSeen time.Time // when that arrived
 
-	// By the data's clock, and of JVMs and containers only.
+	// By the data's clock, and only of entities that bear on the advice.
 	first, latest, advised time.Time
 	step                   time.Duration
+	arrived                int // samples since the last advice
 
+	policy  replicas.Settings
+	census  census
 	advisor replicas.Advisor
 	advice  replicas.Advice
+
+	recalled bool      // its stored state has been asked for
+	lasting  bool      // it has had a count for long enough to be worth storing
+	saved    time.Time // by the data's clock
+	busy     bool      // a task is out
 }
 
 func (e *Engine) workload(id sample.Workload) *workload {
 	w := e.workloads[id]
 	if w == nil {
-		w = &workload{id: id}
+		w = &workload{id: id, policy: e.settings.Replicas.For(id.Namespace, id.Name)}
+		if w.policy.Method == "" && e.settings.Preset == Published {
+			w.policy.Method = replicas.Published
+		}
 		e.workloads[id] = w
 	}
 	return w
@@ -45,8 +54,17 @@ func (w *workload) runsJVM(id sample.Group) bool {
 
 func scalable(kind sample.Kind) bool { return kind == sample.JVM || kind == sample.Container }
 
+// counts reports whether an entity is a replica, or carries the signal of demand.
+func (w *workload) counts(ent *entity) bool {
+	return scalable(ent.result.Entity.Kind) || ent.series(w.policy.Signal) >= 0
+}
+
 func (w *workload) notice(ent *entity) {
-	if at := ent.result.Time; scalable(ent.result.Entity.Kind) && at.After(w.latest) {
+	if !w.counts(ent) {
+		return
+	}
+	w.arrived++
+	if at := ent.result.Time; at.After(w.latest) {
 		if w.first.IsZero() {
 			w.first = at
 		}
@@ -57,91 +75,39 @@ func (w *workload) notice(ent *entity) {
 	}
 }
 
-// advise renews the advice about once a step.
+// advise renews the advice about once a step. It waits a little for every
+// replica to report: readings from before and after load has moved between
+// them do not add up.
 func (e *Engine) advise(w *workload) {
-	if !w.latest.After(w.advised.Add(w.step * 3 / 4)) {
+	wait := w.step * 3 / 4
+	if w.arrived < w.census.punctual {
+		wait *= 2
+	}
+	if e.trusting || !w.latest.After(w.advised.Add(wait)) {
 		return
 	}
-	w.advised = w.latest
-	w.advice = w.advisor.Advise(e.settings.Replicas, w.observation())
+	w.advised, w.arrived = w.latest, 0
+	w.advice = w.advisor.Advise(&w.policy, e.observation(w))
+	e.scheduleWorkload(w)
 }
 
-// adviceAt returns the advice to report at now. Once the workload has fallen
+// adviceAt returns the advice to report at now. Once the replicas have fallen
 // silent, a count is held for a while and nothing else is reported.
 func (w *workload) adviceAt(now time.Time, visible bool) (advice replicas.Advice, ok bool) {
-	if visible {
+	const missedSteps = 4
+	silence := now.Sub(w.census.heard)
+	// Other entities of the workload may outlast those that the advice rests on.
+	if visible && (w.advice.Recommended == 0 || !w.outlasted(missedSteps*w.step)) {
 		return w.advice, true
+	}
+	if w.advice.Recommended == 0 || silence > replicas.StaleFor {
+		return replicas.Advice{Reason: replicas.NoData}, visible
 	}
 	advice = w.advice
 	advice.Reason = replicas.Stale
-	return advice, advice.Recommended > 0 && slices.ContainsFunc(w.groups, func(g *group) bool { return now.Sub(g.seen) <= staleFor })
+	return advice, true
 }
 
-// observation counts each replica once: by its JVMs where they report CPU,
-// else by its containers.
-func (w *workload) observation() *replicas.Observation {
-	o := &replicas.Observation{Time: w.latest, Request: math.NaN(), Limit: math.NaN(), Desired: -1}
-	if !w.scale.Time.IsZero() && w.latest.Sub(w.scale.Time) < staleFor {
-		o.Desired = w.scale.Desired
-	}
-
-	type usage struct {
-		replicas.Replica
-		kind           sample.Kind
-		request, limit float64
-	}
-	var usages []usage
-	places := map[string]int{}
-	for _, kind := range []sample.Kind{sample.JVM, sample.Container} {
-		for _, g := range w.groups {
-			if g.id.Kind != kind {
-				continue
-			}
-			for _, ent := range g.entities {
-				if step := max(ent.tracker.Pace.Step(), w.step); step > 0 && w.latest.Sub(ent.result.Time) > step*5/2 {
-					continue
-				}
-				place, known := places[ent.replica]
-				if !known {
-					place, places[ent.replica] = len(usages), len(usages)
-					usages = append(usages, usage{Replica: replicas.Replica{CPU: math.NaN()}, request: math.NaN(), limit: math.NaN()})
-				}
-				u := &usages[place]
-				u.Atypical = u.Atypical || w.atypical(ent)
-				if u.kind != kind && math.IsNaN(u.CPU) {
-					u.kind, u.request, u.limit = kind, math.NaN(), math.NaN()
-				}
-				if u.kind == kind {
-					u.CPU, u.request, u.limit = addKnown(u.CPU, ent.values[sample.CPU]), addKnown(u.request, ent.values[sample.CPURequest]), addKnown(u.limit, ent.values[sample.CPULimit])
-				}
-			}
-		}
-	}
-	// During a rollout replicas may differ, and the newest shows what is to come.
-	for _, u := range usages {
-		o.Replicas = append(o.Replicas, u.Replica)
-		if u.request > 0 || u.limit > 0 {
-			o.Request, o.Limit = u.request, u.limit
-		}
-	}
-	return o
-}
-
-// atypical reports whether an entity's CPU is no measure of demand. Warm-up is
-// left out only for a newcomer: a workload that is all new has nothing better.
-func (w *workload) atypical(ent *entity) bool {
-	faulty := ent.result.Warning != verdict.None && ent.result.Warning != verdict.Unknown
-	return faulty || (ent.tracker.WarmingUp() && ent.started.After(w.first))
-}
-
-// addKnown adds two numbers of which either may be NaN.
-func addKnown(a, b float64) float64 {
-	switch {
-	case math.IsNaN(a):
-		return b
-	case math.IsNaN(b):
-		return a
-	default:
-		return a + b
-	}
+func (w *workload) outlasted(by time.Duration) bool {
+	return by > 0 && slices.ContainsFunc(w.groups, func(g *group) bool { return g.latest.Sub(w.latest) > by })
 }

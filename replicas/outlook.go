@@ -1,0 +1,63 @@
+package replicas
+
+import (
+	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/replicas/regress"
+)
+
+// outlook is what a regressor is told of the past. Nearly all of it is relative
+// to recent demand, so what was learned at one level holds at another.
+type outlook struct {
+	recent float32 // NaN after a gap, when there is nothing to go on
+	inputs [outlookInputs]float32
+}
+
+const outlookInputs = 12
+
+// lookBack describes the minute that follows past, for a forecast of the
+// highest demand in the minutes ahead of it.
+func lookBack(past []float32, ahead int) outlook {
+	n := len(past)
+	recent := mean(span(past, n-5, n))
+	// What demand did next one cycle ago, and how that time compares with this.
+	rise := func(cycle int) float32 {
+		return highest(span(past, n-cycle+1, n-cycle+1+ahead)) - mean(span(past, n-cycle-5, n-cycle+1))
+	}
+	level := func(cycle int) float32 { return mean(span(past, n-cycle-5, n-cycle+15)) - recent }
+	o := outlook{recent, [outlookInputs]float32{
+		0, // present demand
+		recent,
+		mean(span(past, n-1, n)) - recent,
+		mean(span(past, n-2, n-1)) - recent,
+		mean(span(past, n-15, n)) - recent,
+		mean(span(past, n-hour, n)) - recent,
+		highest(span(past, n-30, n)) - recent,
+		rise(hour), rise(day), rise(week), level(day), level(week),
+	}}
+	for i, v := range o.inputs {
+		if !known(v) {
+			o.inputs[i] = 0
+		}
+	}
+	return o
+}
+
+// at completes the inputs with present demand.
+func (o *outlook) at(present float32) []float32 {
+	o.inputs[0] = present - o.recent
+	return o.inputs[:]
+}
+
+// Examples turns each minute of a history, from the given one on, into what
+// was known then and how much higher demand went in the minutes ahead.
+func Examples(history []float32, from, ahead int) regress.Data {
+	room := max(len(history)-from, 0)
+	d := regress.Data{X: kernel.Matrix{Cols: outlookInputs, Data: make([]float32, 0, room*outlookInputs)}, Y: make([]float32, 0, room)}
+	for i := from; i+ahead < len(history); i++ {
+		o := lookBack(history[:i], ahead)
+		if rise := highest(history[i+1:i+1+ahead]) - history[i]; known(rise) && known(o.recent) {
+			d.X.Rows, d.X.Data, d.Y = d.X.Rows+1, append(d.X.Data, o.at(history[i])...), append(d.Y, rise)
+		}
+	}
+	return d
+}

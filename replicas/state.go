@@ -1,0 +1,95 @@
+package replicas
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/kernel"
+)
+
+// State is what an advisor has learned, and its last count.
+type State struct {
+	// Basis says what the history is of. Under other settings it is of no use.
+	Basis    string
+	Count    int
+	Measured time.Time
+	Cost     float64 // cores per unit of load, zero where unknown
+	History  History
+	Memory   History // the published method's
+	Errors   Errors
+	Model    *Model // nil until there is one
+}
+
+func (s *Settings) basis() string {
+	switch {
+	case s.Method == Published:
+		return string(Published)
+	case s.PerReplica > 0:
+		return fmt.Sprintf("%s/%v", s.Signal, s.PerReplica)
+	default:
+		return "cores by " + s.Signal
+	}
+}
+
+// State returns a snapshot, which stays as it is while the advisor is in use.
+func (a *Advisor) State(s *Settings) *State {
+	kept := func(h *recorder) History { return History{h.End, h.last(longestHistory)} }
+	return &State{s.basis(), a.count, a.measured, a.meter.cost, kept(&a.history), kept(&a.memory), a.forecaster.errors, a.model}
+}
+
+// Restore takes up a valid state from before a restart, at now by the data's
+// clock. The advisor may already have been in use.
+func (a *Advisor) Restore(s *Settings, from *State, now time.Time) {
+	if from.Basis != s.basis() || from.Measured.After(now) {
+		return
+	}
+	a.history.prepend(from.History)
+	a.memory.prepend(from.Memory)
+	if a.meter.cost == 0 {
+		a.meter.cost = from.Cost
+	}
+	if now.Sub(from.Measured) <= StaleFor {
+		a.count = max(a.count, from.Count)
+		if a.measured.IsZero() {
+			a.measured = from.Measured
+		}
+	}
+	if a.model = from.Model; a.model != nil {
+		a.taught = a.model.Fitted
+	}
+	if s.Method == "" || s.Method == Forecasting {
+		a.forecaster = forecaster{errors: from.Errors}
+		a.forecaster.turn(&a.history.History, s.ahead())
+	}
+}
+
+// Validate reports why a state that was read from a file is not safe to restore.
+func (st *State) Validate() error {
+	const most = 1e9 // of anything; so that no sum or square overflows
+	wild := func(x float32) bool { return x < 0 || x > most }
+	for _, h := range []History{st.History, st.Memory} {
+		if len(h.Values) > longestHistory || slices.ContainsFunc(h.Values, wild) {
+			return errors.New("its history is malformed")
+		}
+	}
+	numbers := []float32{st.Errors.Model, st.Errors.Plain, float32(st.Cost), float32(st.Count)}
+	for _, misses := range st.Errors.Misses {
+		numbers = append(numbers, misses[:]...)
+	}
+	if !kernel.Finite(numbers) || slices.Min(numbers) < 0 {
+		return errors.New("its count, cost or errors are malformed")
+	}
+	if st.Model == nil {
+		return nil
+	}
+	if m := st.Model; !(m.Low <= m.High) || math.IsInf(float64(m.High-m.Low), 0) {
+		return errors.New("its regressor's range is malformed")
+	}
+	if st.Basis == string(Published) {
+		return st.Model.Regressor.Validate(1)
+	}
+	return st.Model.Regressor.Validate(outlookInputs)
+}
