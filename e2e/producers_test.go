@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -97,9 +98,11 @@ func TestTheFullBuildScrapesNodeExporterAndNetdata(t *testing.T) {
 	recording, err := os.Create(filepath.Join(t.TempDir(), "scraped.jsonl"))
 	require.NoError(t, err)
 	defer recording.Close()
+	var scrapes atomic.Int32
 	recorder := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = recording.ReadFrom(r.Body)
 		_, _ = recording.WriteString("\n")
+		scrapes.Add(1)
 	}))
 	defer recorder.Close()
 
@@ -117,7 +120,7 @@ receivers:
           params: {format: [prometheus], filter: ["system.* cpu.*"]}
           static_configs: [{targets: [%q]}]
 connectors:
-  foreshock: {emit_interval: 200ms, learning: {min_samples: 64, min_span: 1s, warm_up: 0s}}
+  foreshock: {emit_interval: 200ms}
 exporters:
   foreshock_prometheus: {endpoint: %q}
   otlp_http: {endpoint: %q, encoding: json, compression: none, sending_queue: {num_consumers: 1}}
@@ -129,10 +132,9 @@ service:
 `, nodeExporter, netdata, metrics, recorder.URL)))
 
 	nodes := []string{"seen-by-node-exporter", "edge"}
-	await(t, metrics, "both nodes to be learned from", func(page scrape.Page) bool {
-		return !slices.ContainsFunc(nodes, func(node string) bool {
-			return len(page.Select("foreshock_entity_state", "kind", "node", "entity", node)) != 1 ||
-				!(page.Value("foreshock_learning_progress_ratio", "workload", node) > 0)
+	await(t, metrics, "both nodes, a few times over", func(page scrape.Page) bool {
+		return scrapes.Load() >= 12 && !slices.ContainsFunc(nodes, func(node string) bool {
+			return len(page.Select("foreshock_entity_state", "kind", "node", "entity", node)) != 1
 		})
 	})
 	stop()

@@ -152,6 +152,8 @@ jvm_memory_used_bytes{jvm_memory_pool_name="Tenured Gen",pod=""} 64`, n))
 func TestPrometheusTimestamps(t *testing.T) {
 	for name, content := range map[string]string{
 		"classic": "jvm_cpu_time_seconds_total 5 1770000010000\njvm_cpu_time_seconds_total 0 1770000000000\n",
+		"two scrapes": "# TYPE jvm_cpu_time_seconds_total counter\njvm_cpu_time_seconds_total{a=\"} \\\"#\"} 0 1770000000000\n" +
+			"# TYPE jvm_cpu_time_seconds_total counter\njvm_cpu_time_seconds_total{a=\"} \\\"#\"} 5 1770000010000\n",
 		"OpenMetrics": "# TYPE jvm info\njvm_info{v=\"2 1\"} 1\n# TYPE jvm_cpu_time_seconds counter \n" +
 			"jvm_cpu_time_seconds_total 0 1770000000\njvm_cpu_time_seconds_total 5 1770000010.0 # {trace_id=\"1\"} 1\n# EOF\n",
 	} {
@@ -169,16 +171,17 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 	line := otlp("a", 0)
 	whole := zipped(t, line+otlp("a", 1))
 	for want, content := range map[string]string{
-		"line 3: not an OTLP JSON request":         line + "\n" + line[:90],
-		"line 2: not an OTLP JSON request":         line + strings.TrimSuffix(line, "}\n"),
-		"line 4: not valid JSON":                   "\n{\n\"resourceMetrics\":\n oops}",
-		"line 3: the data is cut short":            whole[:len(whole)-4],
-		"is JSON but holds no OTLP metrics":        `{"status":"success"}`,
-		"line 2: not Prometheus text":              "# TYPE a gauge\njvm_class_count{ 1\n",
-		"line 2 is longer than the limit of 1 MiB": "time,a\n" + strings.Repeat("1", 2<<20),
-		"line 3, column \"a\"":                     "time,a\n1770000000,1\n1770000001,x\n",
-		"is empty":                                 " \n",
-		"is not text":                              "PK\x03\x04\x00",
+		"line 3: not an OTLP JSON request":                  line + "\n" + line[:90],
+		"line 2: not an OTLP JSON request":                  line + strings.TrimSuffix(line, "}\n"),
+		"line 4: not valid JSON":                            "\n{\n\"resourceMetrics\":\n oops}",
+		"line 3: the data is cut short":                     whole[:len(whole)-4],
+		"is JSON but holds no OTLP metrics":                 `{"status":"success"}`,
+		"line 2: not Prometheus text":                       "# TYPE a gauge\njvm_class_count{ 1\n",
+		"line 2 is longer than the limit of 1 MiB":          "time,a\n" + strings.Repeat("1", 2<<20),
+		"line 3, column \"a\"":                              "time,a\n1770000000,1\n1770000001,x\n",
+		"line 2: not Prometheus text: a series is repeated": "jvm_class_count 1\njvm_class_count 2\n",
+		"is empty":    " \n",
+		"is not text": "PK\x03\x04\x00",
 	} {
 		path := write(t, "bad", content)
 		_, _, err := read(t, path)

@@ -21,7 +21,7 @@ func Labels(path string) (map[int64]bool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	whole, err := newLines(text, maxTextLine).appendRest(nil, nil)
+	whole, err := newLines(text, maxTextLine).appendRest(nil)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

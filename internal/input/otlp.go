@@ -127,7 +127,7 @@ func splitRequests(text io.Reader) iter.Seq[*request] {
 			case len(line) == 0:
 				continue
 			case first && (line[0] == '[' || !json.Valid(line)):
-				whole, err := lines.appendRest(append(line, '\n'), nil)
+				whole, err := lines.appendRest(append(line, '\n'))
 				if err != nil {
 					yield(&request{err: err})
 				} else {

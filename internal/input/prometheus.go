@@ -7,170 +7,174 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"maps"
+	"math"
 	"slices"
-	"strings"
+	"strconv"
 	"time"
 
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/foreshock/foreshock/internal/input/promql"
 )
 
-// prometheusRecords reads one scrape, as one record for each minute that it covers.
-// job names the target unless its labels do, and samples without a timestamp
-// get the latest one in the file or else the time at which it was written.
-func prometheusRecords(text io.Reader, job string, written time.Time, recognize func(string) bool) (iter.Seq2[record, error], error) {
-	whole, err := newLines(text, maxTextLine).appendRest(nil, func(line []byte) bool {
-		name := metricName(line)
-		return name != "" && name != "target_info" && !recognize(name)
-	})
-	if err != nil {
-		return nil, err
-	}
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(bytes.NewReader(classicText(whole)))
-	if parse, ok := errors.AsType[expfmt.ParseError](err); ok {
-		if strings.HasPrefix(parse.Msg, "second ") {
-			parse.Msg += "; keep each scrape in a file of its own"
-		}
-		return nil, fmt.Errorf("line %d: not Prometheus text: %s", parse.Line, parse.Msg)
-	} else if err != nil {
-		return nil, err
-	}
+// scrapeSpan keeps a scrape in one request. cAdvisor's samples are spread over
+// many seconds, and belong with the limits that come without a timestamp.
+const scrapeSpan = time.Minute
 
-	s := scrape{job: job, info: map[target][]*dto.LabelPair{}, moments: map[int64]*moment{}}
-	for _, family := range families {
-		for _, m := range family.GetMetric() {
-			s.latest = max(s.latest, m.GetTimestampMs())
+// prometheusRecords reads Prometheus text or OpenMetrics. job names the target
+// unless its labels do, and samples without a timestamp get the latest one in
+// the file or else the time at which it was written.
+func prometheusRecords(text io.Reader, job string, written time.Time, recognize func(string) bool) (iter.Seq2[record, error], error) {
+	e := exposition{job: job, recognize: recognize, parser: expfmt.NewTextParser(model.UTF8Validation), byText: map[string]*model.SampleStream{}}
+	lines := newLines(text, maxTextLine)
+	for lines.next() {
+		if err := e.add(bytes.TrimSpace(lines.Bytes())); err != nil {
+			return nil, fmt.Errorf("line %d: not Prometheus text: %w", lines.number, err)
+		}
+		if e.size > maxWhole {
+			return nil, errTooLarge
 		}
 	}
-	s.latest = cmp.Or(s.latest, written.UnixMilli())
-	for _, m := range families["target_info"].GetMetric() {
-		s.info[s.targetOf(m)] = m.GetLabel()
+	if err := lines.err(); err != nil {
+		return nil, err
 	}
-	delete(families, "target_info")
-	for _, name := range slices.Sorted(maps.Keys(families)) {
-		for _, m := range families[name].GetMetric() {
-			s.add(families[name], m)
-		}
-	}
+	page := promql.NewPage(e.dated(written))
 
 	return func(yield func(record, error) bool) {
-		for _, ms := range slices.Sorted(maps.Keys(s.moments)) {
-			if !yield(record{time: time.UnixMilli(ms), metrics: s.moments[ms].metrics}, nil) {
+		for first, md := range page.Requests(scrapeSpan) {
+			if !yield(record{time: first, metrics: md}, nil) {
 				return
 			}
 		}
 	}, nil
 }
 
-// metricName returns the metric that a line is about, or "" if that is not plain to see.
-func metricName(line []byte) string {
-	if bytes.HasPrefix(line, []byte("# TYPE ")) || bytes.HasPrefix(line, []byte("# HELP ")) {
-		line = line[len("# TYPE "):]
+// An exposition gathers the known series of a file as a server would hold them.
+// The labels of each are parsed once, however many samples it has.
+type exposition struct {
+	job       string
+	recognize func(name string) bool
+	parser    expfmt.TextParser
+
+	byText      map[string]*model.SampleStream
+	matrix      model.Matrix // with times in thousandths of the file's unit, or 0
+	size        int          // roughly, in bytes of memory
+	openMetrics bool
+}
+
+func (e *exposition) add(line []byte) error {
+	if len(line) == 0 || line[0] == '#' {
+		e.openMetrics = e.openMetrics || string(line) == "# EOF"
+		return nil
 	}
-	end := bytes.IndexAny(line, "{ \t\"#")
-	return string(line[:max(end, 0)])
-}
-
-// A scrape converts samples as the Collector's Prometheus receiver does, but
-// leaves out buckets and quantiles, which no feature needs.
-type scrape struct {
-	job     string
-	latest  int64 // milliseconds
-	info    map[target][]*dto.LabelPair
-	moments map[int64]*moment
-}
-
-type target struct{ job, instance string }
-
-// A moment is the samples of the minute up to some time. cAdvisor's are spread
-// over many seconds, and belong with the limits that come without a timestamp.
-type moment struct {
-	metrics pmetric.Metrics
-	targets map[target]pmetric.MetricSlice
-}
-
-func (s *scrape) targetOf(m *dto.Metric) target {
-	t := target{job: s.job}
-	for _, label := range m.GetLabel() {
-		switch label.GetName() {
-		case model.JobLabel:
-			t.job = cmp.Or(label.GetValue(), t.job)
-		case model.InstanceLabel:
-			t.instance = label.GetValue()
+	text, rest := cutSeries(line)
+	stream, known := e.byText[string(text)]
+	if !known {
+		var err error
+		if stream, err = e.newSeries(text); stream == nil {
+			return err
 		}
 	}
-	return t
+	pair, err := parseSample(rest)
+	if err != nil {
+		return err
+	}
+	if known && pair.Timestamp == 0 {
+		return errors.New("a series is repeated without a timestamp; keep each scrape in a file of its own")
+	}
+	stream.Values = append(stream.Values, pair)
+	e.size += 16
+	return nil
 }
 
-// metricsOf returns the metrics of a target at a time.
-func (s *scrape) metricsOf(t target, ms int64) pmetric.MetricSlice {
-	ms += (s.latest - ms) % time.Minute.Milliseconds()
-	at := s.moments[ms]
-	if at == nil {
-		at = &moment{pmetric.NewMetrics(), map[target]pmetric.MetricSlice{}}
-		s.moments[ms] = at
+// newSeries returns nil for a series that is of no use.
+func (e *exposition) newSeries(text []byte) (*model.SampleStream, error) {
+	// A name that needs quoting is inside the braces, and is left to the extractor.
+	name, _, _ := bytes.Cut(text, []byte("{"))
+	if name := string(bytes.TrimSpace(name)); name != "" && name != promql.TargetInfo && !e.recognize(name) {
+		return nil, nil
 	}
-	if metrics, ok := at.targets[t]; ok {
-		return metrics
+	families, err := e.parser.TextToMetricFamilies(bytes.NewReader(slices.Concat(text, []byte(" 0\n"))))
+	if parse, ok := errors.AsType[expfmt.ParseError](err); ok {
+		return nil, errors.New(parse.Msg)
+	} else if err != nil {
+		return nil, err
 	}
-	rm := at.metrics.ResourceMetrics().AppendEmpty()
-	attrs := rm.Resource().Attributes()
-	attrs.PutStr("service.name", t.job)
-	if t.instance != "" {
-		attrs.PutStr("service.instance.id", t.instance)
-	}
-	putLabels(attrs, s.info[t])
-	at.targets[t] = rm.ScopeMetrics().AppendEmpty().Metrics()
-	return at.targets[t]
-}
-
-func (s *scrape) add(family *dto.MetricFamily, m *dto.Metric) {
-	ms := cmp.Or(m.GetTimestampMs(), s.latest)
-	metric := s.metricsOf(s.targetOf(m), ms).AppendEmpty()
-	metric.SetName(family.GetName())
-
-	var point interface {
-		Attributes() pcommon.Map
-		SetTimestamp(pcommon.Timestamp)
-	}
-	switch family.GetType() {
-	case dto.MetricType_COUNTER:
-		sum := metric.SetEmptySum()
-		sum.SetIsMonotonic(true)
-		sum.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
-		dp := sum.DataPoints().AppendEmpty()
-		dp.SetDoubleValue(m.GetCounter().GetValue())
-		point = dp
-	case dto.MetricType_HISTOGRAM, dto.MetricType_GAUGE_HISTOGRAM:
-		histogram := metric.SetEmptyHistogram()
-		histogram.SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
-		dp := histogram.DataPoints().AppendEmpty()
-		dp.SetSum(m.GetHistogram().GetSampleSum())
-		dp.SetCount(cmp.Or(m.GetHistogram().GetSampleCount(), uint64(m.GetHistogram().GetSampleCountFloat())))
-		point = dp
-	case dto.MetricType_SUMMARY:
-		dp := metric.SetEmptySummary().DataPoints().AppendEmpty()
-		dp.SetSum(m.GetSummary().GetSampleSum())
-		dp.SetCount(m.GetSummary().GetSampleCount())
-		point = dp
-	default:
-		dp := metric.SetEmptyGauge().DataPoints().AppendEmpty()
-		dp.SetDoubleValue(cmp.Or(m.GetGauge().GetValue(), m.GetUntyped().GetValue()))
-		point = dp
-	}
-	point.SetTimestamp(pcommon.NewTimestampFromTime(time.UnixMilli(ms)))
-	putLabels(point.Attributes(), m.GetLabel())
-}
-
-func putLabels(attrs pcommon.Map, labels []*dto.LabelPair) {
-	for _, label := range labels {
-		if name := label.GetName(); name != model.JobLabel && name != model.InstanceLabel && label.GetValue() != "" {
-			attrs.PutStr(name, label.GetValue())
+	labels := model.Metric{model.JobLabel: model.LabelValue(e.job)}
+	for name, family := range families {
+		labels[model.MetricNameLabel] = model.LabelValue(name)
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			if label.GetValue() != "" {
+				labels[model.LabelName(label.GetName())] = model.LabelValue(label.GetValue())
+			}
 		}
 	}
+	stream := &model.SampleStream{Metric: labels}
+	e.byText[string(text)], e.matrix = stream, append(e.matrix, stream)
+	e.size += 2*len(text) + 500
+	return stream, nil
+}
+
+// cutSeries splits a line after its name and labels.
+func cutSeries(line []byte) (series, rest []byte) {
+	end := bytes.IndexAny(line, "{ \t")
+	if end < 0 {
+		return line, nil
+	}
+	if !bytes.HasPrefix(bytes.TrimSpace(line[end:]), []byte("{")) {
+		return line[:end], line[end:]
+	}
+	for quoted := false; end < len(line); end++ {
+		switch c := line[end]; {
+		case c == '\\':
+			end++
+		case c == '"':
+			quoted = !quoted
+		case c == '}' && !quoted:
+			return line[:end+1], line[end+1:]
+		}
+	}
+	return line, nil
+}
+
+func parseSample(text []byte) (pair model.SamplePair, err error) {
+	text, _, _ = bytes.Cut(text, []byte("#")) // an exemplar
+	fields := bytes.Fields(text)
+	if len(fields) == 0 || len(fields) > 2 {
+		return pair, errors.New("expected a value, and at most a timestamp after it")
+	}
+	value, err := strconv.ParseFloat(string(fields[0]), 64)
+	if err != nil {
+		return pair, fmt.Errorf("the value %.40q is no number", fields[0])
+	}
+	if pair.Value = model.SampleValue(value); len(fields) == 2 {
+		const latest = 9e12 // milliseconds; nanoseconds overflow soon after
+		at, err := strconv.ParseFloat(string(fields[1]), 64)
+		if err != nil || !(at >= 0 && at < latest) {
+			return pair, fmt.Errorf("%.40q is no timestamp", fields[1])
+		}
+		pair.Timestamp = model.Time(math.Round(at * 1000))
+	}
+	return pair, nil
+}
+
+// dated returns the series with every sample's time, in order. Only the last
+// line tells whether the file counts in seconds, as OpenMetrics does.
+func (e *exposition) dated(written time.Time) model.Matrix {
+	var latest model.Time
+	for _, stream := range e.matrix {
+		for i := range stream.Values {
+			if !e.openMetrics {
+				stream.Values[i].Timestamp /= 1000
+			}
+			latest = max(latest, stream.Values[i].Timestamp)
+		}
+	}
+	for _, stream := range e.matrix {
+		first := &stream.Values[0].Timestamp // no other can lack one
+		*first = cmp.Or(*first, latest, model.TimeFromUnixNano(written.UnixNano()))
+		slices.SortStableFunc(stream.Values, func(a, b model.SamplePair) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	}
+	return e.matrix
 }

@@ -11,7 +11,7 @@ import (
 
 // tableRecords reads a table as the samples of one custom entity.
 func tableRecords(text io.Reader, name string) (iter.Seq2[record, error], error) {
-	whole, err := newLines(text, maxTextLine).appendRest(nil, nil)
+	whole, err := newLines(text, maxTextLine).appendRest(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func serverRecords(ctx context.Context, address string, o *Options) (iter.Seq2[r
 				yield(record{}, err)
 				return
 			}
-			for first, md := range page.Requests() {
+			for first, md := range page.Requests(promql.RequestSpan) {
 				if !yield(record{time: first, metrics: md}, nil) {
 					return
 				}

@@ -21,6 +21,8 @@ const (
 	maxWhole       = 256 << 20 // of a file, the part that has to be held in memory
 )
 
+var errTooLarge = fmt.Errorf("is larger than the limit of %d MiB for its format; split it into several files", maxWhole>>20)
+
 // openText returns the content as UTF-8, uncompressed.
 func openText(in io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReader(in)
@@ -142,14 +144,10 @@ func (l *lines) err() error {
 }
 
 // appendRest appends the remaining lines to text, each ended by a line feed.
-// Those that skip accepts, unless it is nil, are left empty.
-func (l *lines) appendRest(text []byte, skip func(line []byte) bool) ([]byte, error) {
+func (l *lines) appendRest(text []byte) ([]byte, error) {
 	for l.next() {
-		if skip == nil || !skip(l.Bytes()) {
-			text = append(text, l.Bytes()...)
-		}
-		if text = append(text, '\n'); len(text) > maxWhole {
-			return nil, fmt.Errorf("is larger than the limit of %d MiB for its format; split it into several files", maxWhole>>20)
+		if text = append(append(text, l.Bytes()...), '\n'); len(text) > maxWhole {
+			return nil, errTooLarge
 		}
 	}
 	return text, l.err()

@@ -141,7 +141,7 @@ func (p *poller) noteHistory() {
 
 // send stops at the first refusal, which costs the rest of the page.
 func (p *poller) send(ctx context.Context, page *promql.Page) error {
-	for _, md := range page.Requests() {
+	for _, md := range page.Requests(promql.RequestSpan) {
 		p.found = true
 		points, op := md.DataPointCount(), p.report.StartMetricsOp(ctx)
 		err := p.next.ConsumeMetrics(op, md)

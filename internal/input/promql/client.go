@@ -14,6 +14,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,8 +33,6 @@ const (
 
 	probeSpan    = 5 * time.Minute // holds a sample at any supported step
 	queryTimeout = 2 * time.Minute
-
-	targetInfo = "target_info"
 )
 
 // Client reads from one server, and never returns a sample twice. It is not
@@ -147,7 +146,7 @@ func (c *Client) selector(ctx context.Context, from, to time.Time) (string, erro
 	if len(known) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("{__name__=~%q,%s}", strings.Join(append(known, targetInfo), "|"), c.labels), nil
+	return fmt.Sprintf("{__name__=~%q,%s}", strings.Join(append(known, TargetInfo), "|"), c.labels), nil
 }
 
 func (c *Client) fetch(ctx context.Context, selector string, from, to time.Time) (model.Matrix, error) {
@@ -171,15 +170,13 @@ func (c *Client) newPage(matrix model.Matrix, from, to time.Time) *Page {
 	start := model.TimeFromUnixNano(from.UnixNano())
 	maps.DeleteFunc(c.latest, func(_ model.Fingerprint, t model.Time) bool { return t.Add(Overlap) < start })
 
-	page := &Page{End: to, info: map[target]model.Metric{}}
-	for _, stream := range matrix {
-		if stream.Metric[model.MetricNameLabel] == targetInfo {
-			page.info[targetOf(stream.Metric)] = stream.Metric
-			continue
-		}
-		id := stream.Metric.Fingerprint()
-		if last, ok := page.add(stream, max(start, c.latest[id])); ok {
-			c.latest[id] = last
+	page := NewPage(matrix)
+	page.End = to
+	for i := range page.series {
+		s := &page.series[i]
+		after := max(start, c.latest[s.id])
+		if s.samples = slices.DeleteFunc(s.samples, func(one sample) bool { return one.time <= after }); len(s.samples) > 0 {
+			c.latest[s.id] = s.samples[len(s.samples)-1].time
 		}
 	}
 	return page

@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-
-	"github.com/foreshock/foreshock/internal/features/identity"
 )
 
-// requestSpan is how much of a page one request holds. It keeps requests small,
-// and a JVM's samples close to those of its container.
-const requestSpan = 10 * time.Second
+// RequestSpan is how much of a server's page one request should hold. It keeps
+// requests small, and a JVM's samples close to those of its container.
+const RequestSpan = 10 * time.Second
+
+// TargetInfo is the metric whose labels are a target's resource attributes.
+const TargetInfo = "target_info"
 
 // Page is the samples of a stretch of time.
 type Page struct {
@@ -33,8 +35,13 @@ func targetOf(labels model.Metric) target {
 	return target{labels[model.JobLabel], labels[model.InstanceLabel]}
 }
 
+func isAttribute(name model.LabelName) bool {
+	return name != model.MetricNameLabel && name != model.JobLabel && name != model.InstanceLabel
+}
+
 type series struct {
 	target
+	id      model.Fingerprint
 	name    string
 	attrs   pcommon.Map
 	timer   bool
@@ -46,9 +53,25 @@ type sample struct {
 	value, count float64 // of a native histogram, its sum and its count
 }
 
-// add keeps a stream's samples after the given time, and returns the time of the last.
-func (p *Page) add(stream *model.SampleStream, after model.Time) (last model.Time, ok bool) {
-	s := series{target: targetOf(stream.Metric), name: string(stream.Metric[model.MetricNameLabel]), timer: len(stream.Values) == 0}
+// NewPage takes the samples out of a matrix. Each series must be in time order.
+func NewPage(matrix model.Matrix) *Page {
+	p := &Page{info: map[target]model.Metric{}}
+	for _, stream := range matrix {
+		if stream.Metric[model.MetricNameLabel] == TargetInfo {
+			p.info[targetOf(stream.Metric)] = stream.Metric
+		} else {
+			p.add(stream)
+		}
+		*stream = model.SampleStream{} // so that the two are not both in memory
+	}
+	return p
+}
+
+func (p *Page) add(stream *model.SampleStream) {
+	s := series{
+		target: targetOf(stream.Metric), id: stream.Metric.Fingerprint(),
+		name: string(stream.Metric[model.MetricNameLabel]), timer: len(stream.Values) == 0,
+	}
 	s.samples = make([]sample, 0, cmp.Or(len(stream.Values), len(stream.Histograms)))
 	for _, pair := range stream.Values {
 		s.samples = append(s.samples, sample{time: pair.Timestamp, value: float64(pair.Value)})
@@ -62,37 +85,34 @@ func (p *Page) add(stream *model.SampleStream, after model.Time) (last model.Tim
 		step := s.samples[n-1].time.Sub(s.samples[0].time) / time.Duration(n-1)
 		p.Step = min(step, cmp.Or(p.Step, step))
 	}
-	if s.samples = slices.DeleteFunc(s.samples, func(one sample) bool { return one.time <= after }); len(s.samples) == 0 {
-		return 0, false
-	}
 
 	s.attrs = pcommon.NewMap()
 	s.attrs.EnsureCapacity(len(stream.Metric))
 	for name, value := range stream.Metric {
-		if name != model.MetricNameLabel && name != model.JobLabel && name != model.InstanceLabel {
+		if isAttribute(name) {
 			s.attrs.PutStr(string(name), string(value))
 		}
 	}
 	p.series = append(p.series, s)
-	return s.samples[len(s.samples)-1].time, true
 }
 
 // Requests iterates, once, over the page as the Collector's Prometheus receiver
 // would have given it, except that a server does not say which series are
-// counters. Each request comes with its earliest time.
-func (p *Page) Requests() iter.Seq2[time.Time, pmetric.Metrics] {
+// counters. Each request covers a span, and comes with its earliest time.
+func (p *Page) Requests(span time.Duration) iter.Seq2[time.Time, pmetric.Metrics] {
 	slices.SortStableFunc(p.series, func(a, b series) int {
 		return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.instance, b.instance), cmp.Compare(a.name, b.name))
 	})
 	return func(yield func(time.Time, pmetric.Metrics) bool) {
-		for len(p.series) > 0 {
+		for {
+			if p.series = slices.DeleteFunc(p.series, func(s series) bool { return len(s.samples) == 0 }); len(p.series) == 0 {
+				return
+			}
 			first := model.Latest
 			for i := range p.series {
 				first = min(first, p.series[i].samples[0].time)
 			}
-			md := p.take(first.Add(requestSpan))
-			p.series = slices.DeleteFunc(p.series, func(s series) bool { return len(s.samples) == 0 })
-			if !yield(first.Time(), md) {
+			if !yield(first.Time(), p.take(first.Add(span))) {
 				return
 			}
 		}
@@ -128,7 +148,8 @@ func (p *Page) appendResource(md pmetric.Metrics, t target) pmetric.MetricSlice 
 	attrs.PutStr("service.name", string(t.job))
 	attrs.PutStr("service.instance.id", string(t.instance))
 	for name, value := range p.info[t] {
-		if identity.IsKey(string(name)) { // the rest includes command lines
+		// A command line is long, and may hold secrets.
+		if isAttribute(name) && !strings.HasPrefix(string(name), "process_command") {
 			attrs.PutStr(string(name), string(value))
 		}
 	}
