@@ -11,6 +11,7 @@ import (
 type liveSet struct {
 	known bool
 	bytes float64
+	age   float64 // seconds since the heap held just that
 
 	old, afterGC float64 // in the previous sample
 
@@ -18,7 +19,9 @@ type liveSet struct {
 	// stop bringing the old generation down.
 	open        bool
 	lowest      float64
-	collections float64 // young ones since the reading opened
+	lowestAge   float64
+	cycles      float64 // of marking, since the reading opened
+	collections float64 // young ones since then
 	idle        float64 // young ones since the last sign of reclaiming
 }
 
@@ -28,6 +31,7 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 	if math.IsNaN(old) {
 		return false
 	}
+	l.age, l.lowestAge = l.age+seconds, l.lowestAge+seconds
 	lowest := old
 	reported := v[sample.OldAfterGC] > 0 && v[sample.OldAfterGC] != l.afterGC
 	if reported {
@@ -49,38 +53,59 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 		if lowest > full*v[sample.OldLimit] && v.Has(sample.HeapUsed) {
 			lowest = v[sample.HeapUsed]
 		}
-		return l.complete(lowest)
+		l.complete(lowest, 0)
+		return true
 	}
+	// With marking announced, the JVM's own figure changes at its pauses too, and proves nothing more.
+	return l.settle(v, seconds, lowest, marked || unannounced || (reported && !v.Has(sample.MarkingRate)), reported)
+}
 
-	began := reported || marked || unannounced
-	if !l.open {
-		if !began {
-			return false
-		}
-		l.open, l.lowest, l.collections, l.idle = true, lowest, 0, 0
-	}
-	young := 1.0
+// settle follows G1 from the first sign of a cycle until it has reclaimed what it will.
+func (l *liveSet) settle(v *sample.Values, seconds, lowest float64, active, reported bool) (completed bool) {
+	young, cycles := 1.0, 0.0
 	if v.Has(sample.YoungGCRate) {
 		young = math.Round(v[sample.YoungGCRate] * seconds)
 	}
-	if began || lowest < l.lowest {
-		l.idle = 0
-	} else {
-		l.idle += young
+	if v.Has(sample.MarkingRate) {
+		cycles = v[sample.MarkingRate] * seconds // half for each of a cycle's two pauses
 	}
-	l.lowest, l.collections = min(l.lowest, lowest), l.collections+young
+	// No cycle begins before the last one's garbage is gone.
+	if l.open && l.cycles > 0 && l.cycles+cycles > 1.25 {
+		l.lower(lowest)
+		l.complete(l.lowest, l.lowestAge)
+		completed = true
+	}
+	if !l.open {
+		if !active && !reported {
+			return false
+		}
+		l.open, l.lowest, l.lowestAge, l.cycles, l.collections, l.idle = true, lowest, 0, 0, 0, 0
+		young, cycles = max(young-1, 0), min(cycles, 1) // one collection started it
+	}
 
+	l.idle, l.cycles, l.collections = l.idle+young, l.cycles+cycles, l.collections+young
+	if l.lower(lowest) || active {
+		l.idle = 0
+	}
 	// After marking, G1 runs one plain young collection and then up to eight mixed ones.
 	const idleEnough, wholeCycle = 2, 10
 	if l.idle >= idleEnough || l.collections >= wholeCycle {
-		return l.complete(l.lowest)
+		l.complete(l.lowest, l.lowestAge)
+		completed = true
 	}
-	return false
+	return completed
 }
 
-func (l *liveSet) complete(bytes float64) bool {
-	l.known, l.bytes, l.open = true, bytes, false
+func (l *liveSet) lower(bytes float64) bool {
+	if bytes >= l.lowest {
+		return false
+	}
+	l.lowest, l.lowestAge = bytes, 0
 	return true
+}
+
+func (l *liveSet) complete(bytes, age float64) {
+	l.known, l.bytes, l.age, l.open = true, bytes, age, false
 }
 
 // allocation estimates how fast a JVM allocates from how its eden fills.

@@ -53,7 +53,9 @@ var (
 			{Metaspace, false, func(peak []float32) float32 { return max(4*mebibyte, 0.2*peak[Metaspace]) }},
 			{Direct, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.5*peak[Direct], 8*mebibyte) }},
 			{OpenFiles, true, func(peak []float32) float32 { return max(100, 0.5*peak[OpenFiles]) }},
-			{Native, false, func(peak []float32) float32 { return max(0.1*peak[MemoryLimit], 0.25*peak[Native]) }},
+			{Native, false, func(peak []float32) float32 {
+				return max(0.1*peak[MemoryLimit], 0.25*peak[Native], 0.1*peak[OldLimit], 32*mebibyte)
+			}},
 		},
 	}
 )

@@ -31,7 +31,7 @@ func (t *Tracker) Save(dst *modelstore.Entity) {
 func (t *Tracker) Resume(saved *modelstore.Entity) {
 	t.first, t.trends, t.ceiling = saved.Origin, [len(t.trends)]trend.History{}, trend.History{}
 	if !t.live.known && saved.LiveSet > 0 {
-		t.live.complete(saved.LiveSet)
+		t.live.complete(saved.LiveSet, 0)
 	}
 	for _, course := range saved.Trends {
 		if s, ok := Named(course.Signal); ok && s.Accumulates() {

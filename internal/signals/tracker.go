@@ -93,7 +93,8 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 		Metaspace:   v[sample.MetaspaceUsed],
 		Direct:      v[sample.DirectUsed],
 		OpenFiles:   v[sample.OpenFiles],
-		Native:      math.NaN(),
+		// Heap that is committed but untouched is not resident, hence the floor.
+		Native:      max(0, v.First(sample.MemoryResident, sample.MemoryWorkingSet)-pools(v)),
 		Memory:      v.First(sample.MemoryResident, sample.MemoryWorkingSet),
 		OldUsed:     v.First(sample.OldUsed, sample.HeapUsed),
 		CPUCapacity: v.First(sample.CPULimit, sample.CPUCount),
@@ -106,10 +107,6 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	}
 	if t.live.known {
 		r[LiveSet] = t.live.bytes
-	}
-	if v.Has(sample.MemoryLimit) {
-		// Heap that is committed but untouched is not resident, hence the floor.
-		r[Native] = max(0, r[Memory]-pools(v))
 	}
 	if t.WarmingUp() {
 		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()
@@ -164,14 +161,15 @@ func (t *Tracker) recordTrends(collected bool) {
 		t.liveDue = t.stockWindow()
 	}
 	if t.liveDue == 1 {
-		t.seedLiveTrend()
-		t.record(LiveSet)
+		reading := trend.Point{At: t.Elapsed() - float32(t.live.age), Value: t.Now[LiveSet]}
+		t.seedLiveTrend(reading)
+		t.record(LiveSet, reading)
 	}
 	t.liveDue = max(t.liveDue-1, 0)
 
 	if t.run%max(t.Pace.Window()/4, 1) == 0 {
 		for s := LiveSet + 1; s.Accumulates(); s++ {
-			t.record(s)
+			t.record(s, trend.Point{At: t.Elapsed(), Value: t.Now[s]})
 		}
 		if !t.live.known && present(t.Now[OldUsed]) && !t.WarmingUp() {
 			t.ceiling.Add(trend.Point{At: t.Elapsed(), Value: t.Now[OldUsed]})
@@ -181,8 +179,8 @@ func (t *Tracker) recordTrends(collected bool) {
 
 // seedLiveTrend gives the first reading of the live set a past: it was never
 // more than the old generation held, so it has risen at least so fast.
-func (t *Tracker) seedLiveTrend() {
-	if climb, ok := t.ceiling.Steepest(trend.Point{At: t.Elapsed(), Value: t.Now[LiveSet]}, t.shortestClimb()); ok {
+func (t *Tracker) seedLiveTrend(reading trend.Point) {
+	if climb, ok := t.ceiling.Steepest(reading, t.shortestClimb()); ok {
 		t.Trend(LiveSet).Add(climb.From)
 	}
 	t.ceiling = trend.History{}
@@ -194,9 +192,9 @@ func (t *Tracker) shortestClimb() float32 {
 	return windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
 }
 
-func (t *Tracker) record(s Signal) {
-	if present(t.Now[s]) && !t.WarmingUp() {
-		t.Trend(s).Add(trend.Point{At: t.Elapsed(), Value: t.Now[s]})
+func (t *Tracker) record(s Signal, p trend.Point) {
+	if present(p.Value) && !t.WarmingUp() {
+		t.Trend(s).Add(p)
 	}
 }
 

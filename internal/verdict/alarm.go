@@ -88,9 +88,9 @@ func threatens(e *Evidence, signal signals.Signal, climb trend.Climb) bool {
 // heapJumped reports whether one reading of the live set is evidence enough.
 // Collections of the old generation can be too rare to wait for a trend.
 func (j *Judge) heapJumped(e *Evidence) bool {
-	const farOut = 1.5
 	t, f := e.Tracker, &e.Findings[signals.LiveSet]
 	share := t.Now[signals.LiveSet] / t.Limits.Of(signals.LiveSet)
-	return share > tight || (share > 0.5 && f.Score > farOut && !explainedByLoad(e, signals.LiveSet) &&
-		j.past.wasNormal(e, signals.LiveSet) && t.Trend(signals.LiveSet).Record(f.Slack/4))
+	far := f.Score > 2.5 || (share > 0.5 && f.Score > 1.5)
+	return share > tight ||
+		(far && !explainedByLoad(e, signals.LiveSet) && j.past.wasNormal(e, signals.LiveSet) && t.Trend(signals.LiveSet).Record(f.Slack/4))
 }
