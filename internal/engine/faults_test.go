@@ -25,7 +25,7 @@ func TestEachFaultIsNamedAndExplained(t *testing.T) {
 		{verdict.HeapLeak, "live_set", func(j *fakejvm.JVM) *float64 { return &j.Live }, 500 * mib},
 		{verdict.ClassLeak, "metaspace_used", func(j *fakejvm.JVM) *float64 { return &j.Metaspace }, 100 * mib},
 		{verdict.NativeLeak, "direct_used", func(j *fakejvm.JVM) *float64 { return &j.Direct }, 500 * mib},
-		{verdict.NativeLeak, "native_used", func(j *fakejvm.JVM) *float64 { return &j.Native }, 800 * mib},
+		{verdict.NativeLeak, "native_growth", func(j *fakejvm.JVM) *float64 { return &j.Native }, 800 * mib},
 		{verdict.FileLeak, "open_files", func(j *fakejvm.JVM) *float64 { return &j.OpenFiles }, 2000},
 		{verdict.Deadlock, "threads_blocked", func(j *fakejvm.JVM) *float64 { return &j.Blocked }, 30},
 		{verdict.Slowdown, "cpu", func(j *fakejvm.JVM) *float64 { return &j.CPUPerRequest }, 0.006},

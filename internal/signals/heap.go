@@ -50,8 +50,10 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 	if v[sample.FullGCRate] > 0 {
 		// Once a separate old generation is full, what is live spills into the young one.
 		const full = 0.97
-		if lowest > full*v[sample.OldLimit] && v.Has(sample.HeapUsed) {
+		if brim := full * v[sample.OldLimit]; lowest > brim && v.Has(sample.EdenUsed) {
 			lowest = v[sample.HeapUsed]
+		} else if min(lowest, l.bytes) > brim {
+			return false // and out of sight
 		}
 		l.complete(lowest, 0)
 		return true

@@ -50,9 +50,12 @@ func TestTheLiveSetRestsOnCollectionsOfTheOldGeneration(t *testing.T) {
 			{old: 90, young: 0, marking: 1}, {old: 92, young: 1}, {old: 60, young: 1}, {old: 40, young: 1}, {old: 42, young: 1}, {old: 44, young: 1},
 		}, 40},
 		"marking that finds no garbage": {[]reading{{old: 90, young: 0, marking: 1}, {old: 92, young: 1}, {old: 94, young: 1}}, 90},
-		"a humongous object dying":      {[]reading{{old: 90, young: 0, marking: 0}, {old: 60, young: 1}, {young: 1}, {young: 1}}, unknown},
-		"a large fall, unannounced":     {[]reading{{old: 90, young: 0}, {old: 40, young: 1}, {young: 1}, {young: 1}}, 40},
-		"a full old generation":         {[]reading{{old: 100, sample.OldLimit: 100, sample.HeapUsed: 120, full: 1}}, 120},
+		"marking after every collection": {[]reading{
+			{old: 50, young: 1, marking: 0}, {marking: 0.5}, {marking: 0.5}, {old: 60, young: 1}, {marking: 0.5},
+		}, 50},
+		"a humongous object dying":  {[]reading{{old: 90, young: 0, marking: 0}, {old: 60, young: 1}, {young: 1}, {young: 1}}, unknown},
+		"a large fall, unannounced": {[]reading{{old: 90, young: 0}, {old: 40, young: 1}, {young: 1}, {young: 1}}, 40},
+		"a full old generation":     {[]reading{{old: 100, sample.OldLimit: 100, sample.EdenUsed: 20, sample.HeapUsed: 120, full: 1}}, 120},
 	} {
 		got := float64(track(c.readings...).Now[signals.LiveSet])
 		assert.True(t, got == c.want || (math.IsNaN(got) && math.IsNaN(c.want)), "%s: got %v, want %v", name, got, c.want)
@@ -70,4 +73,16 @@ func TestAllocationIsReadFromEden(t *testing.T) {
 	}
 	// Fifteen seconds at 30 and the five idle ones that track adds.
 	assert.InDelta(t, 22.5, track(readings...).Now[signals.Allocation], 1e-3)
+}
+
+func TestHeapPagesComingInAreNoNativeGrowth(t *testing.T) {
+	const native = 300
+	var readings []reading
+	for heap := 100.0; heap <= 1000; heap += 50 {
+		readings = append(readings, reading{
+			sample.HeapUsed: heap, sample.HeapCommitted: 1000, sample.NonHeapUsed: 50, sample.MemoryResident: heap + 50 + native,
+		})
+	}
+	assert.Zero(t, track(readings...).Now[signals.Native])
+	assert.EqualValues(t, 200, track(append(readings, reading{sample.MemoryResident: 1050 + native + 200})...).Now[signals.Native])
 }

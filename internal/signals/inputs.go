@@ -54,7 +54,7 @@ var (
 			{Direct, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.5*peak[Direct], 8*mebibyte) }},
 			{OpenFiles, true, func(peak []float32) float32 { return max(100, 0.5*peak[OpenFiles]) }},
 			{Native, false, func(peak []float32) float32 {
-				return max(0.1*peak[MemoryLimit], 0.25*peak[Native], 0.1*peak[OldLimit], 32*mebibyte)
+				return max(0.1*peak[MemoryLimit], 0.15*peak[Memory], 32*mebibyte)
 			}},
 		},
 	}

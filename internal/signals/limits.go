@@ -9,17 +9,17 @@ type Limits struct {
 	stocks [Memory + 1 - LiveSet]float32
 	// Heap is what live objects can fill: the old generation and then eden.
 	Heap float32
-	// Pools is the most that a JVM's heap and its present non-heap pools come to.
-	Pools float32
+	// FullGrown is what a JVM would have resident with all of its heap in use.
+	FullGrown float32
 }
 
 // Of returns the limit of an accumulating signal.
 func (l *Limits) Of(s Signal) float32 { return l.stocks[s-LiveSet] }
 
-func limitsOf(v *sample.Values) Limits {
+func limitsOf(v *sample.Values, nativeBaseline float64) Limits {
 	l := Limits{
-		Heap:  float32(v.First(sample.HeapLimit, sample.OldLimit)),
-		Pools: float32(v[sample.HeapLimit] + v[sample.NonHeapUsed]),
+		Heap:      float32(v.First(sample.HeapLimit, sample.OldLimit)),
+		FullGrown: float32(v[sample.HeapLimit] + v[sample.NonHeapUsed] + leastNative(v)),
 	}
 	if usable := float32(v[sample.OldLimit] + v[sample.EdenCommitted]); usable < l.Heap {
 		l.Heap = usable
@@ -32,16 +32,11 @@ func limitsOf(v *sample.Values) Limits {
 		// Unless it is set, a JVM allows as much direct memory as heap.
 		Direct:    v.First(sample.DirectLimit, sample.HeapLimit),
 		OpenFiles: v[sample.OpenFilesLimit],
-		Native:    v[sample.MemoryLimit] - pools(v),
+		Native:    v[sample.MemoryLimit] - committedHeap(v) - v[sample.NonHeapUsed] - nativeBaseline,
 		Memory:    v[sample.MemoryLimit],
 	}
 	for i := range l.stocks {
 		l.stocks[i] = float32(limits[LiveSet+Signal(i)])
 	}
 	return l
-}
-
-// pools is the memory that a JVM has taken for its heap and non-heap pools.
-func pools(v *sample.Values) float64 {
-	return v.First(sample.HeapCommitted, sample.HeapLimit) + v[sample.NonHeapUsed]
 }

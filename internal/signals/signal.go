@@ -30,7 +30,7 @@ const (
 	Metaspace
 	Direct
 	OpenFiles
-	Native // resident memory beyond the heap and the non-heap pools
+	Native // growth of resident memory beyond the heap and the non-heap pools
 	Memory // what counts against a memory limit
 
 	Young // 1 while CPU may still hold warm-up
@@ -49,7 +49,7 @@ var names = [Count]string{
 	Requests: "requests", Allocation: "allocation", RequestTime: "request_time", Compiling: "compiling", Young: "young",
 	CPU: "cpu", GCTime: "gc_time", Blocked: "threads_blocked",
 	LiveSet: "live_set", Threads: "threads", Waiting: "threads_waiting", Metaspace: "metaspace_used",
-	Direct: "direct_used", OpenFiles: "open_files", Native: "native_used", Memory: "memory_used",
+	Direct: "direct_used", OpenFiles: "open_files", Native: "native_growth", Memory: "memory_used",
 	OldUsed: "old_used", CPUCapacity: "cpu_capacity", OldLimit: "old_limit", MemoryLimit: "memory_limit",
 }
 

@@ -2,6 +2,7 @@ package signals
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
@@ -23,10 +24,12 @@ type Tracker struct {
 	run        int       // samples since the last gap
 	live       liveSet
 	allocation allocation
+	native     native
 	codeCache  float64 // in the previous sample
 	windows    [Memory + 1 - Requests]window
 	trends     [Memory + 1 - LiveSet]trend.History
 	ceiling    trend.History // the old generation's use, until the live set is first read
+	seeded     bool          // the live set's trend starts with a point of that
 	liveDue    int           // samples until a reading of the live set is recorded
 	scratch    [longestWindow]float32
 }
@@ -66,8 +69,8 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	}
 
 	collected := t.live.observe(&s.Values, seconds)
-	t.Limits = limitsOf(&s.Values)
 	readings := t.readings(&s.Values, seconds)
+	t.Limits = limitsOf(&s.Values, t.native.baseline)
 	for signal := clockCount; signal < Count; signal++ {
 		t.Now[signal] = t.smooth(signal, float32(readings[signal]))
 	}
@@ -93,9 +96,8 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 		Metaspace:   v[sample.MetaspaceUsed],
 		Direct:      v[sample.DirectUsed],
 		OpenFiles:   v[sample.OpenFiles],
-		// Heap that is committed but untouched is not resident, hence the floor.
-		Native:      max(0, v.First(sample.MemoryResident, sample.MemoryWorkingSet)-pools(v)),
-		Memory:      v.First(sample.MemoryResident, sample.MemoryWorkingSet),
+		Native:      t.native.observe(v, t.WarmingUp()),
+		Memory:      resident(v),
 		OldUsed:     v.First(sample.OldUsed, sample.HeapUsed),
 		CPUCapacity: v.First(sample.CPULimit, sample.CPUCount),
 		OldLimit:    v.First(sample.OldLimit, sample.HeapLimit),
@@ -180,10 +182,14 @@ func (t *Tracker) recordTrends(collected bool) {
 // seedLiveTrend gives the first reading of the live set a past: it was never
 // more than the old generation held, so it has risen at least so fast.
 func (t *Tracker) seedLiveTrend(reading trend.Point) {
-	if climb, ok := t.ceiling.Steepest(reading, t.shortestClimb()); ok {
-		t.Trend(LiveSet).Add(climb.From)
+	course := t.Trend(LiveSet)
+	if t.seeded {
+		course.Points = slices.Delete(course.Points, 0, 1) // two readings beat a bound
 	}
-	t.ceiling = trend.History{}
+	climb, ok := t.ceiling.Steepest(reading, t.shortestClimb())
+	if t.seeded, t.ceiling = ok, (trend.History{}); ok {
+		course.Add(climb.From)
+	}
 }
 
 // shortestClimb is in seconds. Anything shorter may be a single burst.

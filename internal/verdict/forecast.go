@@ -52,7 +52,7 @@ func forecast(dst []Forecast, e *Evidence) []Forecast {
 	before := len(dst)
 	dst = resource{"container_memory", signals.Native, NativeLeak}.forecast(dst, e)
 	// A heap that is still growing into its size is harmless if that size fits.
-	if t := e.Tracker; len(dst) == before && t.Limits.Pools+t.Now[signals.Native] > t.Limits.Of(signals.Memory) {
+	if t := e.Tracker; len(dst) == before && t.Limits.FullGrown > t.Limits.Of(signals.Memory) {
 		dst = resource{"container_memory", signals.Memory, MemoryLimit}.forecast(dst, e)
 	}
 	return dst
