@@ -73,6 +73,24 @@ func TestASixHourFaultStaysFlaggedAndItsRecoveryIsNot(t *testing.T) {
 	assert.NotEmpty(t, w.run(window*w.step).causes(), "the fault was not learned")
 }
 
+func TestANightlyJobWarnsOnceAndAWorseNightAgain(t *testing.T) {
+	w := newWorld(t, 5*time.Minute)
+	j := w.start("pod")
+	j.CPULimit = 8
+	w.run(2 * day)
+	night := func(cores float64) []verdict.Cause {
+		j.ExtraCPU = cores
+		results := w.run(time.Hour)
+		j.ExtraCPU = 0
+		return append(results, w.run(23*time.Hour)...).causes()
+	}
+	assert.NotEmpty(t, night(1))
+	for range 3 {
+		assert.Empty(t, night(1))
+	}
+	assert.NotEmpty(t, night(5))
+}
+
 func TestHarmlessChangesWarnNobody(t *testing.T) {
 	for name, c := range map[string]struct{ before, after func(*fakejvm.JVM) }{
 		"constant":               {after: func(*fakejvm.JVM) {}},

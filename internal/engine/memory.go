@@ -8,6 +8,7 @@ import (
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/kernel"
 	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/internal/verdict"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -22,6 +23,7 @@ const (
 // memory is a bounded set of healthy episodes that reaches back for weeks.
 // Episodes are never changed, so a copy of the list is a snapshot.
 type memory struct {
+	habits      verdict.Habits
 	capacity    int
 	episodes    []modelstore.Episode
 	first, last float64 // the times that they span

@@ -64,7 +64,7 @@ func (e *Engine) state(g *group, ent *entity) State {
 func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Verdict {
 	r := &ent.result
 	e.evidence = verdict.Evidence{
-		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Blind: r.State == FillingWindow, Deadlocked: ent.values[sample.ThreadsDeadlocked] > 0,
+		Time: r.Time, Kind: g.id.Kind, Tracker: ent.tracker, Habits: &g.memory.habits, Blind: r.State == FillingWindow, Deadlocked: ent.values[sample.ThreadsDeadlocked] > 0,
 		// A node's trouble shows in its workloads, and a JVM knows its container best.
 		Silent: g.id.Kind == sample.Node || g.workload.runsJVM(g.id),
 	}

@@ -41,6 +41,7 @@ func (j *Judge) learnedAlarm(s *Settings, e *Evidence) (a alarm) {
 		case f.Score <= suspect, signal == signals.Allocation: // garbage does no harm by itself
 		case !signal.Accumulates():
 			harmful[signal] = fresh && j.activityMatters(s, e, signal)
+		case e.Tracker.Now[signal] < f.Peak+f.Slack/2: // a stock at a level known to be safe
 		default:
 			if climb, ok := e.Tracker.Climb(signal, f.Slack/2); ok && threatens(e, signal, climb) {
 				harmful[signal], a.climbed = true, max(a.climbed, climb.Span())

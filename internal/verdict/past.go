@@ -15,7 +15,10 @@ type past struct {
 	normal [signals.Count]int32
 	// leanest is the lowest that its CPU has been against what was expected; zero where unknown.
 	leanest float32
-	latency float32 // seconds per request, in usual times; zero where unknown
+	// overload is the highest Evidence.Overload of late: sessions and pools outlast their load.
+	overload   float32
+	overloaded time.Time
+	latency    float32 // seconds per request, in usual times; zero where unknown
 }
 
 func (p *past) note(s *Settings, e *Evidence) {
@@ -28,6 +31,9 @@ func (p *past) note(s *Settings, e *Evidence) {
 	if e.Score <= recovered || p.lastUsual.IsZero() {
 		const youth = 3 // times Settle
 		p.lastUsual, p.mature = e.Time, p.mature || t.Age() > youth*s.Settle
+	}
+	if e.Overload >= p.overload || e.Time.Sub(p.overloaded) > s.Settle {
+		p.overload, p.overloaded = e.Overload, e.Time
 	}
 	for signal := range signals.Count {
 		f := &e.Findings[signal]

@@ -48,6 +48,7 @@ type Evidence struct {
 	Kind    sample.Kind
 	Time    time.Time
 	Tracker *signals.Tracker
+	Habits  *Habits // of its workload
 	// Deadlocked is the JVM's own finding, where it reports one.
 	Deadlocked bool
 	// Silent says that any warning about the entity is another's to give.
