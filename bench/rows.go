@@ -13,5 +13,5 @@ var rows = []row{
 	{"published LSTM, training: 45,801 samples, 20 epochs", goBenchmark("./bench", "TrainLSTM/published", cpuTime), python("PyTorch, 1 epoch x 20", "train_lstm", 45_801, 12), "75x"},
 	{"RBM training: 45,801 x 12, 20 epochs", goBenchmark("./bench", "TrainRBM/published", cpuTime), python("scikit-learn", "train_rbm", 45_801, 12), "5x"},
 	{"k-means elbow: 3,600 x 6, k from 1 to 10", goBenchmark("./bench", "TrainKMeans/published", cpuTime), python("scikit-learn", "elbow", 3600, 6), "2x"},
-	{"boosting: 19,440 x 12, 15 trees", figure{}, python("scikit-learn, histograms", "boost", 19_440+1, 12), "2x"},
+	{"boosting: 19,440 x 12, 15 trees", goBenchmark("./bench", "Boost", cpuTime), python("scikit-learn, histograms", "boost", 19_440+1, 12), "2x"},
 }
