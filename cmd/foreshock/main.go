@@ -23,7 +23,7 @@ func newCommand() *cobra.Command {
 	root := newSidecarCommand()
 	root.SilenceErrors = true
 	root.AddCommand(newDemoCommand(), newTrainCommand(), newReplayCommand(), newFeaturesCommand(), newInspectCommand(), newEvalCommand())
-	return root
+	return finish(root)
 }
 
 func version() string {

@@ -45,7 +45,6 @@ func (d *drift) worsening(s *Settings, e *Evidence) bool {
 // explainedByLoad reports whether a stock has grown no more than a load beyond
 // any in training could account for, as sessions and pools do.
 func explainedByLoad(e *Evidence, signal signals.Signal) bool {
-	const clearly = 1.2
 	return signal.Accumulates() && signal != signals.Metaspace &&
-		e.Overload > clearly && e.Tracker.Now[signal] <= e.Overload*e.Findings[signal].Peak
+		e.Overload > 1 && e.Tracker.Now[signal] <= e.Overload*e.Findings[signal].Peak
 }
