@@ -22,7 +22,7 @@ func main() {
 func newCommand() *cobra.Command {
 	root := newSidecarCommand()
 	root.SilenceErrors = true
-	root.AddCommand(newDemoCommand(), newTrainCommand(), newReplayCommand(), newFeaturesCommand(), newInspectCommand(), newEvalCommand())
+	root.AddCommand(newDemoCommand(), newTrainCommand(), newReplayCommand(), newFeaturesCommand(), newInspectCommand(), newEvalCommand(), newSimulateCommand())
 	return finish(root)
 }
 
