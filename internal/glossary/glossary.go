@@ -40,6 +40,10 @@ var Causes = map[verdict.Cause]Entry{
 		"Open files keep growing.",
 		"Run `ls -l /proc/PID/fd` to see which files or sockets pile up. Then restart it.",
 	},
+	verdict.ThreadLeak: {
+		"Threads pile up, neither stuck nor busy.",
+		"Run `jcmd PID Thread.print` to see which thread names repeat. Then restart it.",
+	},
 	verdict.CPUSpin: {
 		"CPU is burnt beside the requests.",
 		"Find the busy threads with `top -H -p PID`, and their stacks with `jcmd PID Thread.print`.",
@@ -61,7 +65,7 @@ var Causes = map[verdict.Cause]Entry{
 		"Read the last run's log and exit code, and roll back if a release came just before.",
 	},
 	verdict.Unknown: {
-		"A lasting anomaly with no known cause, as in custom series or under the published preset.",
+		"An anomaly lasts, and fits no known fault.",
 		"See which features are furthest from what was expected, and what changed when they left it.",
 	},
 }

@@ -1,0 +1,167 @@
+# promtool test rules rules_test.yaml
+rule_files: [rules.yaml]
+evaluation_interval: 1m
+
+tests:
+  - name: a leak is a ticket, and a page once the end is near, about the pod that leaks
+    interval: 1m
+    input_series:
+      - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-0"}
+        values: 1x10 stale
+      - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-1"}
+        values: 1x10 stale
+      - series: foreshock_exhaustion_seconds{k8s_namespace_name="shop", workload="cart", entity="cart-1", resource="heap", namespace="monitoring", pod="foreshock-0"}
+        values: 7200x4 1500x5 stale
+      - series: foreshock_exhaustion_seconds{k8s_namespace_name="shop", workload="cart", entity="cart-1", resource="metaspace", namespace="monitoring", pod="foreshock-0"}
+        values: 9000x10 stale
+    alert_rule_test:
+      - {eval_time: 2m, alertname: ForeshockFailureImminent}
+      - eval_time: 2m
+        alertname: ForeshockFailurePredicted
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload: cart, entity: cart-1, pod: cart-1, cause: heap_leak}
+            exp_annotations:
+              summary: A JVM or container is heading for failure.
+              description: cart-1 of cart has a heap_leak warning. It runs out of heap in about 2h 0m 0s.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=shop&var-workload=cart
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#heap_leak
+      - eval_time: 5m
+        alertname: ForeshockFailureImminent
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: shop, workload: cart, entity: cart-1, pod: cart-1}
+            exp_annotations:
+              summary: &imminent A JVM or container is stuck, keeps crashing, or runs out of a resource within the hour.
+              description: cart-1 of cart has a heap_leak warning. It runs out of heap in about 25m 0s.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=shop&var-workload=cart
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#heap_leak
+      - {eval_time: 17m, alertname: ForeshockFailureImminent}
+      - {eval_time: 17m, alertname: ForeshockFailurePredicted}
+
+  - name: a changing cause and a restart are one page
+    interval: 1m
+    input_series:
+      - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="deadlock"}
+        values: 1x2 stale
+      - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="cpu_spin"}
+        values: _x3 1x16 stale
+      - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="crash_loop"}
+        values: _x23 1x7
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{severity="critical"}[30m30s])
+        eval_time: 30m
+        exp_samples:
+          - labels: '{alertname="ForeshockFailureImminent", alertstate="firing", severity="critical", namespace="shop", workload="cart", entity="cart-1/app", pod="cart-1"}'
+            value: 31
+
+  - name: a crash loop pages, and outside Kubernetes has no namespace or pod
+    interval: 1m
+    input_series:
+      - series: foreshock_warning{workload="a & \"b\"", entity="host:42", cause="crash_loop", namespace="monitoring", pod="foreshock-0"}
+        values: 1x2
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: ForeshockFailureImminent
+        exp_alerts:
+          - exp_labels: {severity: critical, workload: a & "b", entity: "host:42"}
+            exp_annotations:
+              summary: *imminent
+              description: host:42 of a & "b" has a crash_loop warning.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=&var-workload=a+%26+%22b%22
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#crash_loop
+
+  - name: neither a forecast without a warning nor a slowdown pages
+    interval: 1m
+    input_series:
+      - series: foreshock_exhaustion_seconds{workload="cart", entity="cart-1", resource="heap"}
+        values: 60x5
+      - series: foreshock_warning{workload="cart", entity="cart-2", cause="slowdown"}
+        values: 1x5
+    alert_rule_test:
+      - {eval_time: 5m, alertname: ForeshockFailureImminent}
+
+  - name: too few replicas, a full node and an unreadable JVM are reported once they last
+    interval: 1m
+    input_series:
+      - {series: 'foreshock_replicas_recommended{k8s_namespace_name="shop", workload="cart", pod="foreshock-0"}', values: 6x40}
+      - {series: 'foreshock_replicas_recommended{k8s_namespace_name="shop", workload="cart", pod="foreshock-1"}', values: 6x40}
+      - {series: 'foreshock_replicas_current{k8s_namespace_name="shop", workload="cart", pod="foreshock-0"}', values: 4x40}
+      - {series: 'foreshock_replicas_recommended{k8s_namespace_name="shop", workload="large"}', values: 21x40}
+      - {series: 'foreshock_replicas_current{k8s_namespace_name="shop", workload="large"}', values: 20x40}
+      - {series: 'foreshock_node_overutilized{entity="node-1", resource="memory", pod="foreshock-0"}', values: 1x40}
+      - {series: 'foreshock_node_overutilized{entity="node-1", resource="cpu", pod="foreshock-0"}', values: 0x40}
+      - {series: 'foreshock_entity_state{k8s_namespace_name="shop", workload="cart", entity="cart-1", state="unreadable_permission_denied"}', values: 1x40}
+      - {series: 'foreshock_entity_state{k8s_namespace_name="shop", workload="cart", entity="cart-2", state="learning"}', values: 1x40}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: ForeshockUnderProvisioned}
+      - eval_time: 16m
+        alertname: ForeshockUnderProvisioned
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload: cart}
+            exp_annotations:
+              summary: A workload has fewer replicas than it needs.
+              description: cart needs 6 replicas, and has had too few for 15 minutes.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=shop&var-workload=cart
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshockunderprovisioned
+      - eval_time: 16m
+        alertname: ForeshockNodeOverutilized
+        exp_alerts:
+          - exp_labels: {severity: info, node: node-1, resource: memory}
+            exp_annotations:
+              summary: A node has little room left.
+              description: node-1 has been short of memory for 15 minutes.
+              dashboard_url: http://localhost:3000/d/foreshock-fleet
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocknodeoverutilized
+      - eval_time: 31m
+        alertname: ForeshockNotScoring
+        exp_alerts:
+          - exp_labels: {severity: info, namespace: shop, workload: cart, state: unreadable_permission_denied}
+            exp_annotations:
+              summary: Foreshock cannot score part of a workload.
+              description: The state of 1 of cart's entities is unreadable_permission_denied.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=shop&var-workload=cart
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocknotscoring
+
+  - name: Foreshock's own troubles, and not another Collector's
+    interval: 1m
+    input_series:
+      - {series: 'up{job="foreshock", instance="down"}', values: 0x90}
+      - {series: 'up{job="foreshock", instance="well"}', values: 1x90}
+      - {series: 'otelcol_foreshock_accepted_points{job="foreshock", instance="well"}', values: 0+60x90}
+      - {series: 'otelcol_foreshock_accepted_points{job="foreshock", instance="blind"}', values: 500x90}
+      - {series: 'otelcol_foreshock_entities{job="foreshock", instance="full"}', values: 9x90}
+      - {series: 'otelcol_foreshock_skipped_points{job="foreshock", instance="full", reason="over_limit"}', values: 0+120x90}
+      - {series: 'otelcol_foreshock_skipped_points{job="foreshock", instance="full", reason="duplicate"}', values: 0+600x90}
+      - {series: 'otelcol_receiver_refused_metric_points{job="foreshock", instance="full", receiver="otlp"}', values: 0+60x90}
+      - {series: 'otelcol_receiver_refused_metric_points{job="other", instance="other", receiver="otlp"}', values: 0+60x90}
+      - {series: 'otelcol_foreshock_task_duration_count{job="foreshock", instance="well", work="save", outcome="failure"}', values: _x10 1x80}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: ForeshockLosingData
+        exp_alerts:
+          - exp_labels: {severity: warning, job: foreshock, instance: full}
+            exp_annotations:
+              summary: Foreshock drops input or results.
+              description: full loses 3 points a second.
+              dashboard_url: http://localhost:3000/d/foreshock-health
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocklosingdata
+      - {eval_time: 75m, alertname: ForeshockModelsFailing}
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="ForeshockDown", instance="down"}', value: 1}
+          - {labels: '{alertname="ForeshockBlind", instance="blind"}', value: 1}
+          - {labels: '{alertname="ForeshockLosingData", instance="full"}', value: 1}
+          - {labels: '{alertname="ForeshockModelsFailing", instance="well"}', value: 1}
+
+  - name: having no target at all is noticed
+    alert_rule_test:
+      - eval_time: 11m
+        alertname: ForeshockDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Foreshock cannot be scraped, so nothing is being predicted.
+              description: Foreshock has been out of reach for 10 minutes.
+              dashboard_url: http://localhost:3000/d/foreshock-health
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshockdown
