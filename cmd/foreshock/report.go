@@ -37,7 +37,7 @@ func newReportFile(path string, inputs []string, e *engine.Engine) (*reportFile,
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	title := filepath.Base(inputs[0])
-	if strings.Contains(inputs[0], "://") {
+	if isURL(inputs[0]) {
 		title = "Prometheus" // a URL may hold a password, and reports get passed around
 	}
 	if len(inputs) > 1 {

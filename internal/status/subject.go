@@ -31,9 +31,9 @@ type subject struct {
 	seen time.Time
 
 	// Each is empty once its series has ended.
-	state, cause, reason string
-	learning             bool // a workload's progress is being reported
-	progress             float32
+	state, cause, reason, unforecast string
+	learning                         bool // a workload's progress is being reported
+	progress                         float32
 
 	warnings []warning // oldest first
 }
@@ -49,6 +49,8 @@ func (s *subject) set(metric series.Metric, label string, at int64, value float3
 	switch metric {
 	case series.EntityState:
 		s.state = label
+	case series.ExhaustionState:
+		s.unforecast = label
 	case series.ReplicasReason:
 		s.reason = label
 	case series.LearningProgress:
@@ -70,6 +72,8 @@ func (s *subject) end(metric series.Metric, label string) {
 		s.state = ""
 	case metric == series.ReplicasReason && s.reason == label:
 		s.reason = ""
+	case metric == series.ExhaustionState && s.unforecast == label:
+		s.unforecast = ""
 	case metric == series.Warning && s.cause == label:
 		s.cause = ""
 	case metric == series.LearningProgress:
@@ -82,7 +86,7 @@ func (s *subject) end(metric series.Metric, label string) {
 }
 
 func (s *subject) endAll() {
-	s.state, s.cause, s.reason, s.learning = "", "", "", false
+	s.state, s.cause, s.reason, s.unforecast, s.learning = "", "", "", "", false
 	for i := range s.lines {
 		s.lines[i].now = absent
 	}

@@ -35,8 +35,9 @@ type (
 	}
 	entityView struct {
 		entityRow
-		Warnings []warning `json:"warnings"`
-		Plot     plot      `json:"plot"`
+		Unforecast string    `json:"unforecast,omitempty"` // why a forecast cannot be made
+		Warnings   []warning `json:"warnings"`
+		Plot       plot      `json:"plot"`
 	}
 
 	workloadRow struct {
@@ -178,7 +179,7 @@ func (b *Board) entity(id identity) *entityView {
 }
 
 func (s *subject) view() *entityView {
-	return &entityView{entityRow: s.standing().row(), Warnings: slices.Clone(s.warnings), Plot: s.plot()}
+	return &entityView{entityRow: s.standing().row(), Unforecast: s.unforecast, Warnings: slices.Clone(s.warnings), Plot: s.plot()}
 }
 
 func (b *Board) workloadRow(worst entityRow, count int) workloadRow {

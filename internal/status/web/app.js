@@ -59,7 +59,11 @@ let pressing = false;
 addEventListener("pointerdown", () => (pressing = true));
 for (const event of ["pointerup", "pointercancel", "contextmenu"]) addEventListener(event, () => (pressing = false));
 
-addEventListener("hashchange", () => show().then(() => scrollTo(0, 0)));
+addEventListener("hashchange", async () => {
+  search.blur();
+  await show();
+  scrollTo(0, 0);
+});
 search.addEventListener("input", () => {
   history.replaceState(null, "", link({ search: search.value }).href);
   show();

@@ -182,7 +182,7 @@ function drawMarks(u, chart) {
 function spark({ spark: values, level }) {
   if (!values) return el("span.spark");
   const top = Math.max(1.25, ...values), y = (value) => (26 - (24 * value) / top).toFixed(1);
-  const path = values.map((value, i) => (value == null ? "" : `${values[i - 1] == null ? "M" : "L"}${((120 * i) / Math.max(1, values.length - 1)).toFixed(1)} ${y(value)}`));
+  const path = values.map((value, i) => (value == null ? "" : `${values[i - 1] == null ? "M" : "L"}${((120 * i) / Math.max(1, values.length - 1)).toFixed(1)} ${y(value)}h0`));
   return el(`svg.spark.${level}`, { viewBox: "0 0 120 28", preserveAspectRatio: "none", "aria-hidden": true },
     el("path.rule", { d: `M0 ${y(1)}H120` }), el("path", { d: path.join("") }));
 }

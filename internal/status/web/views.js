@@ -44,6 +44,8 @@ function fleetView(overview, search) {
   }
   const order = ["warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"].filter((level) => levels[level]);
   const names = { warning: report ? "warning at the end" : "warning", warned: "warned earlier" };
+  const list = matches ? workloadTable(workloads, matches) : empty("Nothing matches", `No workload, entity, namespace or node has “${search}” in its name.`);
+  const why = Object.keys(unscored).length && unscoredTable(unscored);
   return [
     el("section.summary",
       el("h1.name", headline(overview, search)),
@@ -54,8 +56,8 @@ function fleetView(overview, search) {
       })),
       el(".legend", order.map((level) => el("span", el(`i.${level}`), el("b", levels[level].toLocaleString("en")), names[level] ?? level)))),
     alarms.length && el(".alarms", alarms.map(alarmCard)),
-    workloads?.length ? workloadTable(workloads, matches) : empty("Nothing matches", `No workload, entity, namespace or node has “${search}” in its name.`),
-    Object.keys(unscored).length && unscoredTable(unscored),
+    // Under a long list, nobody would see why some are not scored.
+    matches > 10 ? [why, list] : [list, why],
   ];
 }
 
@@ -65,7 +67,7 @@ function alarmCard(row) {
     el(".heading", badge({ ...row, level }), el("span.when", period(row))),
     el("h3.name", row.entity),
     el(".muted.name", place(row.namespace, row.workload)),
-    el(".foot", el("strong", timeLeft(row) || (row.state ? causes[row.warning.cause]?.meaning : "It no longer reports.")), spark(row)));
+    el(".foot", row.left != null ? el("strong", timeLeft(row)) : el("span", row.state ? causes[row.warning.cause]?.meaning : "It no longer reports."), spark(row)));
 }
 
 function replicas({ current, recommended, reason }) {
@@ -137,6 +139,7 @@ function verdictCard(entity) {
   return el(`section.card.wide.verdict.${level}`,
     el(".heading", el("h2.name", entity.entity), badge(entity), el("span.when", shown([words(entity.kind ?? ""), entity.node]).join(" on "))),
     el("p", cause ? shown([cause.meaning, !state && calm.ended]).join(" ") : calm[level] ?? explain(stateEntry(state))),
+    entity.unforecast === "no_heap_evidence" && el("p.muted", "Its old generation has not been collected yet, so its heap cannot be forecast."),
     (cause || entity.left != null) && el("dl",
       fact(`${sentence(entity.resource ?? "")} runs out in`, entity.left != null && duration(entity.left)),
       fact("Score", entity.score != null && score(entity.score)),

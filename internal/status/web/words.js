@@ -23,7 +23,7 @@ const prose = (text) => text.split("`").map((part, i) => (i % 2 ? el("code", par
 
 const acronyms = { cpu: "CPU", gc: "GC", jvm: "JVM", lstm: "LSTM", rbm: "RBM", kmeans: "k-means" };
 const words = (name) => name.split("_").map((word) => (Object.hasOwn(acronyms, word) ? acronyms[word] : word)).join(" ");
-const sentence = (name) => words(name).replace(/^./, (letter) => letter.toUpperCase());
+const sentence = (name) => words(name.replace(/^unreadable_/, "unreadable:_").replace(/^unknown$/, "unknown_cause")).replace(/^./, (letter) => letter.toUpperCase());
 const count = (n, one, many = one + "s") => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 const stateEntry = (state) => states[state] ?? states[state.replace(/_.*/, "_")] ?? { meaning: "" };
 
