@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -54,6 +55,30 @@ func start(t *testing.T, program string, args ...string) (stop func()) {
 		}
 	})
 	return stop
+}
+
+// runToEnd runs a program that must succeed, and returns its standard output.
+func runToEnd(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	var problems strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Stderr = &problems
+	output, err := cmd.Output()
+	require.NoError(t, err, "%v\n%s%s", cmd, output, &problems)
+	return string(output)
+}
+
+func readText(t *testing.T, path string) string {
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(content)
+}
+
+// writeText returns the path of a new file that lasts as long as the test.
+func writeText(t *testing.T, name, content string) string {
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
 }
 
 // set turns key=value pairs into the Collector's --set flags.

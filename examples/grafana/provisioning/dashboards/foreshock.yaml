@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: foreshock
+    folder: Foreshock
+    type: file
+    options:
+      path: /etc/grafana/dashboards/foreshock
