@@ -1,6 +1,7 @@
 package modelstore
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -63,9 +64,15 @@ func ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
-	if len(content) > MaxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxFileSize>>20)
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
 	}
-	return content, err
+	if info.Size() > MaxFileSize {
+		return nil, fmt.Errorf("%s is refused and left in place: %w", path, ErrTooLarge)
+	}
+	// A pipe has no size, and is cut where decoding will refuse it.
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(f, MaxFileSize+1))
+	return content.Bytes(), err
 }

@@ -19,8 +19,9 @@ const (
 
 // Why a file is refused.
 var (
-	ErrDamaged = errors.New("the file is damaged")
-	ErrNewer   = errors.New("the file is from a newer release")
+	ErrDamaged  = errors.New("the file is damaged")
+	ErrNewer    = errors.New("the file is from a newer release")
+	ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -34,6 +35,9 @@ func seal(format string, body msgp.Marshaler) ([]byte, error) {
 }
 
 func unseal(content []byte, format string, body msgp.Unmarshaler) error {
+	if len(content) > MaxFileSize {
+		return ErrTooLarge
+	}
 	var e wireEnvelope
 	rest, err := e.UnmarshalMsg(content)
 	switch {

@@ -31,8 +31,9 @@ func decodeMemory(content []byte) (*Memory, error) {
 }
 
 func (e *Episode) valid(columns int) bool {
+	const longest = 64 // rows, each of which training widens to all the columns
 	infinite := func(x float32) bool { return math.IsInf(float64(x), 0) }
 	return len(e.Columns) > 0 && int(slices.Max(e.Columns)) < columns &&
-		len(e.Values)%len(e.Columns) == 0 && e.Rows() > 1 && !slices.ContainsFunc(e.Values, infinite) &&
+		len(e.Values)%len(e.Columns) == 0 && e.Rows() > 1 && e.Rows() <= longest && !slices.ContainsFunc(e.Values, infinite) &&
 		e.First < e.Last && !math.IsInf(e.Last-e.First, 0)
 }

@@ -3,6 +3,8 @@ package modelstore
 import (
 	"context"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"time"
 
@@ -45,7 +47,7 @@ func (s *Store) LoadState(ctx context.Context, key Key) (*State, error) {
 	return load(ctx, s.backend, key.stem()+StateSuffix, decodeState)
 }
 
-// SaveState stores state under its key.
+// SaveState stores state under its key, unless that is ErrSuperseded.
 func (s *Store) SaveState(ctx context.Context, state *State) error {
 	return save(ctx, s.backend, state.Key.stem()+StateSuffix, state, encodeState, decodeState)
 }
@@ -69,6 +71,9 @@ func encodeState(s *State) ([]byte, error) {
 	return seal(stateFormat, &w)
 }
 
+// cause matches what may become a label's value.
+var cause = regexp.MustCompile(`^\w{0,64}$`)
+
 func decodeState(content []byte) (*State, error) {
 	var w wireState
 	if err := unseal(content, stateFormat, &w); err != nil {
@@ -80,6 +85,9 @@ func decodeState(content []byte) (*State, error) {
 			Name: stored.Name, Started: fromMillis(stored.Started), Origin: fromMillis(stored.Origin), Latest: fromMillis(stored.Latest), LiveSet: stored.LiveSet,
 			Warning: stored.Warning, Since: fromMillis(stored.Since), Alarmed: fromMillis(stored.Alarmed), Usual: fromMillis(stored.Usual),
 			Mature: stored.Mature, Normal: stored.Normal,
+		}
+		if !(e.LiveSet >= 0 && e.LiveSet <= math.MaxFloat32) || !cause.MatchString(e.Warning) {
+			return nil, damaged(fmt.Errorf("the live set or warning of %q is malformed", e.Name))
 		}
 		for _, t := range stored.Trends {
 			if len(t.Seconds) != len(t.Values) || !kernel.Finite(t.Seconds) || !kernel.Finite(t.Values) || !slices.IsSorted(t.Seconds) {

@@ -6,6 +6,7 @@ package modelstore
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -95,13 +96,14 @@ func (s *Store) LoadPreviousModel(ctx context.Context, key Key) (*Model, error) 
 // SaveModel stores m under its key, and keeps the model that it replaces.
 func (s *Store) SaveModel(ctx context.Context, m *Model) error {
 	previous, err := s.LoadModel(ctx, m.Key)
-	if err != nil {
+	if err != nil || previous.Same(m) {
 		return err
 	}
-	if err := save(ctx, s.backend, m.Key.stem()+ModelSuffix, m, EncodeModel, DecodeModel); err != nil || previous == nil {
-		return err
+	// In this order a crash loses neither, and trouble with the old one does not hold up the new.
+	if previous != nil {
+		err = save(ctx, s.backend, m.Key.stem()+PreviousSuffix, previous, EncodeModel, DecodeModel)
 	}
-	return save(ctx, s.backend, m.Key.stem()+PreviousSuffix, previous, EncodeModel, DecodeModel)
+	return errors.Join(err, write(ctx, s.backend, m.Key.stem()+ModelSuffix, m, EncodeModel, DecodeModel))
 }
 
 // LoadMemory returns the key's memory, or nil if there is none.
@@ -127,12 +129,24 @@ func load[T any](ctx context.Context, b Backend, name string, decode func([]byte
 }
 
 func save[T any](ctx context.Context, b Backend, name string, value *T, encode func(*T) ([]byte, error), decode func([]byte) (*T, error)) error {
-	if _, err := load(ctx, b, name, decode); err != nil {
+	stored, err := load(ctx, b, name, decode)
+	if err != nil {
 		return err
 	}
+	if supersedes(stored, value) {
+		return ErrSuperseded
+	}
+	return write(ctx, b, name, value, encode, decode)
+}
+
+// write refuses what could not be read again, since that would never be replaced.
+func write[T any](ctx context.Context, b Backend, name string, value *T, encode func(*T) ([]byte, error), decode func([]byte) (*T, error)) error {
 	content, err := encode(value)
+	if err == nil {
+		_, err = decode(content)
+	}
 	if err != nil {
-		return fmt.Errorf("encoding %s: %w", name, err)
+		return fmt.Errorf("%s is not written, since it could not be read again: %w", name, err)
 	}
 	return b.Set(ctx, name, content)
 }

@@ -1,6 +1,7 @@
 package modelstore_test
 
 import (
+	"context"
 	"hash/crc32"
 	"math"
 	"os"
@@ -83,9 +84,10 @@ func TestMemoryComesBackWholeAndIsValidated(t *testing.T) {
 	assert.Equal(t, m, loaded)
 
 	m.Episodes[0].Columns[0] = 2
-	require.NoError(t, store.SaveMemory(t.Context(), m))
-	_, err = store.LoadMemory(t.Context(), key)
-	assert.ErrorIs(t, err, modelstore.ErrDamaged)
+	assert.ErrorIs(t, store.SaveMemory(t.Context(), m), modelstore.ErrDamaged)
+	kept, err := store.LoadMemory(t.Context(), key)
+	require.NoError(t, err, "what could not be read again was not written")
+	assert.Equal(t, loaded, kept)
 }
 
 func TestAnyFlippedBitOrCutIsNoticed(t *testing.T) {
@@ -120,9 +122,9 @@ func TestAValidChecksumDoesNotExcuseAnInvalidModel(t *testing.T) {
 }
 
 // envelope writes the outer format by hand, as docs/model-format.md gives it.
-func envelope(version int, body []byte) []byte {
+func envelope(format string, version int, body []byte) []byte {
 	b := msgp.AppendMapHeader(nil, 4)
-	b = msgp.AppendString(msgp.AppendString(b, "format"), "foreshock.model")
+	b = msgp.AppendString(msgp.AppendString(b, "format"), "foreshock."+format)
 	b = msgp.AppendInt(msgp.AppendString(b, "version"), version)
 	b = msgp.AppendUint32(msgp.AppendString(b, "crc32c"), crc32.Checksum(body, crc32.MakeTable(crc32.Castagnoli)))
 	return msgp.AppendBytes(msgp.AppendString(b, "body"), body)
@@ -130,7 +132,7 @@ func envelope(version int, body []byte) []byte {
 
 func TestARefusedFileIsNamedAndNeverOverwritten(t *testing.T) {
 	m := train(t, detectors.DefaultSettings())
-	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope(2, []byte("the future"))} {
+	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope("model", 2, []byte("the future"))} {
 		directory := t.TempDir()
 		store := modelstore.New(modelstore.Directory(directory))
 		require.NoError(t, store.SaveModel(t.Context(), m))
@@ -193,21 +195,31 @@ func TestOnlyStaleTemporaryFilesAreTidied(t *testing.T) {
 	assert.Equal(t, []string{filepath.Join(directory, ".b.model.msgpack456"), filepath.Join(directory, "c.model.msgpack")}, left)
 }
 
-// FuzzDecodeModel gets past the checksum, to the decoder and the validation behind it.
-func FuzzDecodeModel(f *testing.F) {
-	for _, settings := range []detectors.Settings{detectors.DefaultSettings(), detectors.PublishedSettings()} {
-		fields, _, err := msgp.ReadMapStrIntfBytes(encoded(f, train(f, settings)), nil)
-		require.NoError(f, err)
-		f.Add(fields["body"].([]byte))
+func TestAStateThatCouldNotBeReadAgainIsNotWritten(t *testing.T) {
+	store := modelstore.New(modelstore.Directory(t.TempDir()))
+	require.Error(t, store.SaveState(t.Context(), &modelstore.State{Key: key, Entities: make([]modelstore.Entity, 70_000)}))
+	assert.NoError(t, store.SaveState(t.Context(), someState()))
+}
+
+// crashing is a backend that takes only so many writes.
+type crashing struct {
+	modelstore.Directory
+	writes int
+}
+
+func (c *crashing) Set(ctx context.Context, name string, content []byte) error {
+	if c.writes--; c.writes < 0 {
+		return os.ErrClosed
 	}
-	f.Fuzz(func(t *testing.T, body []byte) {
-		m, err := modelstore.DecodeModel(envelope(1, body))
-		if err != nil {
-			require.ErrorIs(t, err, modelstore.ErrDamaged)
-			return
-		}
-		d := m.Detectors
-		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
-		require.Len(t, scores, 1)
-	})
+	return c.Directory.Set(ctx, name, content)
+}
+
+func TestACrashBetweenTwoWritesLeavesTheLastModelToRollBackTo(t *testing.T) {
+	store, m := modelstore.New(&crashing{modelstore.Directory(t.TempDir()), 4}), train(t, detectors.DefaultSettings())
+	for m.Samples = 1; store.SaveModel(t.Context(), m) == nil; {
+		m.Samples++
+	}
+	previous, err := store.LoadPreviousModel(t.Context(), key)
+	require.NoError(t, err)
+	assert.Equal(t, m.Samples-1, previous.Samples)
 }

@@ -125,15 +125,15 @@ type wireEntity struct {
 	Started  int64       `msg:"started_unix_ms"`
 	Origin   int64       `msg:"origin_unix_ms"`
 	Latest   int64       `msg:"latest_unix_ms"`
-	Trends   []wireTrend `msg:"trends"`
+	Trends   []wireTrend `msg:"trends,limit=16"`
 	LiveSet  float64     `msg:"live_set"`
 	Warning  string      `msg:"warning"`
 	Since    int64       `msg:"since_unix_ms"`
 	Alarmed  int64       `msg:"alarmed_unix_ms"`
 	Usual    int64       `msg:"usual_unix_ms"`
 	Mature   bool        `msg:"mature"`
-	Normal   []string    `msg:"normal"`
-	Restarts []int64     `msg:"restarts_unix_ms"`
+	Normal   []string    `msg:"normal,limit=64"`
+	Restarts []int64     `msg:"restarts_unix_ms,limit=16"`
 }
 
 type wireTrend struct {

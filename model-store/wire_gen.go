@@ -207,7 +207,7 @@ func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Trends")
 				return
 			}
-			if zb0002 > z5817a858limitArrays {
+			if zb0002 > 16 {
 				err = msgp.ErrLimitExceeded
 				return
 			}
@@ -266,7 +266,7 @@ func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Normal")
 				return
 			}
-			if zb0003 > z5817a858limitArrays {
+			if zb0003 > 64 {
 				err = msgp.ErrLimitExceeded
 				return
 			}
@@ -289,7 +289,7 @@ func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Restarts")
 				return
 			}
-			if zb0004 > z5817a858limitArrays {
+			if zb0004 > 16 {
 				err = msgp.ErrLimitExceeded
 				return
 			}

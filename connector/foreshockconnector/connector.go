@@ -73,24 +73,24 @@ func (f *foreshock) Shutdown(ctx context.Context) error {
 	}
 	f.stop()
 	f.stop = nil
-	f.running.Wait()
 
-	f.work(ctx, never)
+	// A disk or an exporter that hangs must not hold up the shutdown past its deadline.
+	done := make(chan error, 1)
+	go func() { done <- f.close(ctx) }()
+	select {
+	case err := <-done:
+		return errors.Join(err, ctx.Err())
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (f *foreshock) close(ctx context.Context) error {
+	defer f.emitting.Wait()
+	f.running.Wait()
 	_ = f.locked(func(time.Time) { f.engine.Checkpoint() })
 	f.work(ctx, never)
-	err := errors.Join(f.telemetry.close(), f.backend.Close(ctx))
-
-	// An exporter that hangs must not hold up the shutdown past its deadline.
-	emitted := make(chan struct{})
-	go func() {
-		f.emitting.Wait()
-		close(emitted)
-	}()
-	select {
-	case <-emitted:
-	case <-ctx.Done():
-	}
-	return errors.Join(err, ctx.Err())
+	return errors.Join(f.telemetry.close(), f.backend.Close(ctx))
 }
 
 // ConsumeMetrics does not fail on a bad point, which is counted and skipped:

@@ -151,6 +151,40 @@ func TestAnExporterThatHangsStallsNothing(t *testing.T) {
 	assert.ErrorIs(t, h.connector.Shutdown(ctx), context.DeadlineExceeded)
 }
 
+// hungStorage is a storage extension whose reads ignore their context, as a lost network disk does.
+type hungStorage struct {
+	memoryStorage
+	reading, released chan struct{}
+}
+
+func (s *hungStorage) GetClient(context.Context, component.Kind, component.ID, string) (storage.Client, error) {
+	return s, nil
+}
+
+func (s *hungStorage) Get(context.Context, string) ([]byte, error) {
+	select {
+	case s.reading <- struct{}{}:
+	case <-s.released:
+	}
+	<-s.released
+	return nil, nil
+}
+
+func TestADiskThatHangsStallsNeitherInputNorShutdown(t *testing.T) {
+	disk := &hungStorage{reading: make(chan struct{}), released: make(chan struct{})}
+	defer close(disk.released)
+	h, jvm := newHarness(t, settings{"models": settings{"storage": "hung"}}), newRecorder()
+	h.extensions = map[component.ID]component.Component{component.MustNewID("hung"): disk}
+	jvm.play(h.start(), 1)
+	<-disk.reading
+	jvm.play(h, 30)
+	h.awaitSeries("foreshock.entity.state learning")
+
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	assert.ErrorIs(t, h.connector.Shutdown(ctx), context.DeadlineExceeded)
+}
+
 func TestShutdownIsSafeUnstartedAndRepeated(t *testing.T) {
 	require.NoError(t, componenttest.CheckConfigStruct(foreshockconnector.NewFactory().CreateDefaultConfig()))
 	newHarness(t, nil).stop()

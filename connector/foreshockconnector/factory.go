@@ -4,6 +4,7 @@ package foreshockconnector
 
 import (
 	"context"
+	"time"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/connector"
@@ -20,5 +21,8 @@ func NewFactory() connector.Factory {
 }
 
 func create(_ context.Context, set connector.Settings, cfg component.Config, next consumer.Metrics) (connector.Metrics, error) {
-	return &foreshock{config: cfg.(*Config), settings: set, next: next, wake: make(chan struct{}, 1), troubles: troubles{}}, nil
+	return &foreshock{
+		config: cfg.(*Config), settings: set, next: next,
+		wake: make(chan struct{}, 1), troubles: troubles{failed: map[trouble]time.Time{}},
+	}, nil
 }

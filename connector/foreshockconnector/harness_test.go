@@ -19,6 +19,9 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.uber.org/goleak"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
 	"github.com/foreshock/foreshock/internal/fakejvm"
@@ -41,6 +44,7 @@ type harness struct {
 	t          *testing.T
 	connector  connector.Metrics
 	telemetry  *componenttest.Telemetry
+	logs       *observer.ObservedLogs
 	extensions map[component.ID]component.Component
 
 	status atomic.Pointer[componentstatus.Event]
@@ -61,6 +65,9 @@ func newHarness(t *testing.T, s settings) *harness {
 	factory := foreshockconnector.NewFactory()
 	set := connectortest.NewNopSettings(factory.Type())
 	set.TelemetrySettings = h.telemetry.NewTelemetrySettings()
+	var core zapcore.Core
+	core, h.logs = observer.New(zap.WarnLevel)
+	set.Logger = zap.New(core)
 	next, err := consumer.NewMetrics(h.consume)
 	require.NoError(t, err)
 	h.connector, err = factory.CreateMetricsToMetrics(t.Context(), set, config, next)
@@ -89,7 +96,7 @@ func (h *harness) consume(_ context.Context, md pmetric.Metrics) error {
 		for _, point := range m.Gauge().DataPoints().All() {
 			name := m.Name()
 			for key, value := range point.Attributes().All() {
-				if key != "kind" && key != "workload" && key != "entity" {
+				if key != "kind" && key != "workload" && key != "entity" && key != "k8s.namespace.name" {
 					name += " " + value.Str()
 				}
 			}

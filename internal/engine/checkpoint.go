@@ -16,7 +16,7 @@ func (g *group) dueForCheckpoint() bool {
 	const soon, troubled, calm = 5 * time.Second, time.Minute, 5 * time.Minute
 	since := g.latest.Sub(g.checkpointed)
 	switch {
-	case since < soon:
+	case g.syncing || g.behind || since < soon:
 		return false
 	case g.urgent:
 		return true
@@ -25,7 +25,7 @@ func (g *group) dueForCheckpoint() bool {
 	}
 	// Groups that began together would otherwise save together for ever.
 	stagger := time.Duration(xxhash.Sum64String(g.id.Workload.Name) % uint64(calm))
-	return since > calm+stagger || slices.ContainsFunc(g.entities, func(ent *entity) bool {
+	return since > calm+stagger || g.unsaved || slices.ContainsFunc(g.entities, func(ent *entity) bool {
 		return ent.result.Warning != verdict.None || len(ent.result.Forecasts) > 0
 	})
 }
@@ -43,17 +43,20 @@ func (g *group) state() *modelstore.State {
 	for name, saved := range g.recalled {
 		if g.latest.Sub(saved.Latest) > groupPatience {
 			delete(g.recalled, name)
-		} else {
+		} else if g.byName[name] == nil {
 			s.Entities = append(s.Entities, *saved)
 		}
 	}
 	return s
 }
 
+// recallState takes up what is newer than the group's own knowledge.
 func (g *group) recallState(s *modelstore.State) {
-	g.recalled = map[string]*modelstore.Entity{}
+	g.recalled, g.lasting = map[string]*modelstore.Entity{}, true
 	for i := range s.Entities {
-		g.recalled[s.Entities[i].Name] = &s.Entities[i]
+		if saved := &s.Entities[i]; saved.Latest.After(g.left) {
+			g.recalled[saved.Name] = saved
+		}
 	}
 	for _, ent := range g.entities {
 		g.resume(ent)
@@ -66,13 +69,10 @@ func (g *group) resume(ent *entity) {
 		return
 	}
 	saved := g.recalled[ent.result.Entity.Name]
-	if saved == nil {
+	if saved == nil || saved.Latest.After(ent.result.Time) { // history has yet to catch up with it
 		return
 	}
 	delete(g.recalled, saved.Name)
-	if saved.Latest.After(ent.result.Time) {
-		return
-	}
 	copy(ent.restarts.Latest[:], saved.Restarts)
 	// A process that began after the state was saved is another one.
 	if !ent.started.After(saved.Latest) {

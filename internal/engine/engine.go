@@ -61,7 +61,7 @@ func New(settings Settings, store *modelstore.Store) *Engine {
 // warnings in the store, so that a restart resumes them.
 func NewLive(settings Settings, store *modelstore.Store) *Engine {
 	e := New(settings, store)
-	e.live = true
+	e.live = store != nil
 	return e
 }
 
@@ -84,9 +84,15 @@ func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) 
 		if ent.pending {
 			e.judgePending(each) // its previous sample comes first
 		}
+		if e.live {
+			g.noteAbsence(s.Time)
+		}
 		ent.observe(s, g.schema, e.settings.Learning.WarmUp)
 		g.resume(ent)
-		ent.seen, ent.pending, g.seen = now, true, now
+		ent.seen, ent.pending, g.seen, g.parted = now, true, now, false
+		if !s.History {
+			g.live = now
+		}
 		if len(g.pending) == 0 {
 			e.touched = append(e.touched, g)
 		}
@@ -114,6 +120,7 @@ func (e *Engine) judgePending(each func(*Result)) {
 		clear(g.pending)
 		g.pending = g.pending[:0]
 		e.schedule(g)
+		e.sync(g)
 	}
 	for _, g := range e.touched {
 		e.advise(g.workload)
@@ -132,7 +139,8 @@ func (e *Engine) group(id sample.Group) *group {
 	g := newGroup(id, w, &e.settings)
 	w.groups = append(w.groups, g)
 	if e.store != nil && !e.trusting {
-		e.queue.push(e.loadTask(g, true))
+		g.behind, g.unread = true, !g.frozen
+		e.queue.push(e.loadTask(g, &g.busy))
 	}
 	return g
 }

@@ -19,6 +19,7 @@ type entity struct {
 	problem  string
 	seen     time.Time // when its latest sample arrived
 	pending  bool      // that sample has yet to be judged
+	past     bool      // it is history, to be learned from and not reported
 	restarts verdict.Restarts
 
 	node *node // nil for other kinds
@@ -51,7 +52,7 @@ func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time
 		ent.process = process{tracker: signals.NewTracker(s, warmUp)}
 	}
 	ent.started, ent.replica, ent.problem = s.Started, s.Replica, s.Problem
-	ent.result.Time, ent.result.Node = s.Time, s.Node
+	ent.result.Time, ent.result.Node, ent.past = s.Time, s.Node, s.History
 	ent.values, ent.extra = s.Values, append(ent.extra[:0], s.Extra...)
 
 	follows := ent.tracker.Observe(s)

@@ -19,7 +19,8 @@ type group struct {
 	pending  []*entity
 
 	seen   time.Time     // when its latest sample arrived
-	latest time.Time     // that sample's own time
+	live   time.Time     // likewise, of those that were not history
+	latest time.Time     // its latest sample's own time
 	step   time.Duration // of the entity that sent it
 
 	model   *modelstore.Model // nil until there is one
@@ -33,18 +34,13 @@ type group struct {
 	outdated  bool
 	unusable  bool      // memory holds nothing that can be scored
 	attempted time.Time // the latest training, by the data's clock
-	saved     time.Time // the latest saving of memory, likewise
 	// adopted says that memory holds what the model calls anomalous.
 	adopted bool
 
 	rolledBack, frozen bool
-	stored             *modelstore.Model             // as last read from the store or written to it
-	polled             time.Time                     // when the store was last asked for another
-	recalled           map[string]*modelstore.Entity // stored states that await their entities
-	checkpointed       time.Time                     // by the data's clock
-	urgent             bool                          // a warning has begun or ended since
+	shelf
 
-	busy bool // a task is out
+	busy bool // a training or a plain load is out
 }
 
 func newGroup(id sample.Group, w *workload, s *Settings) *group {
@@ -63,6 +59,8 @@ func (g *group) add(id sample.Entity) *entity {
 	g.byName[id.Name], g.entities = ent, append(g.entities, ent)
 	return ent
 }
+
+func (g *group) task(work Work, busy *bool) *Task { return &Task{Work: work, Group: g.id, busy: busy} }
 
 func (g *group) key() modelstore.Key {
 	return modelstore.Key{Kind: string(g.id.Kind), Namespace: g.id.Workload.Namespace, Workload: g.id.Workload.Name, Role: g.id.Role}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/replicas"
 )
 
 const (
@@ -25,38 +26,46 @@ const (
 func (e *Engine) Report(now time.Time, entity func(*Result), workload func(WorkloadResult)) {
 	e.sweep(now)
 	for _, w := range e.workloads {
-		var visible []*group
+		var heard []*group
+		current := false
 		for _, g := range w.groups {
-			e.poll(g, now)
-			for _, ent := range g.entities {
-				if ent.visible(now, e.settings.ExpireAfter, g.step) {
-					entity(&ent.result)
-					if !slices.Contains(visible, g) {
-						visible = append(visible, g)
-					}
-				}
+			present, past := e.reportGroup(g, now, entity)
+			if current = current || present; present || past {
+				heard = append(heard, g)
 			}
 		}
-		advice, ok := w.adviceAt(now, len(visible) > 0)
-		if len(visible) == 0 {
-			visible = w.groups
+		advice, ok := w.adviceAt(now, current)
+		// History teaches, but what it would have advised is of no use now.
+		if !current && !slices.ContainsFunc(w.groups, func(g *group) bool { return now.Sub(g.live) <= staleFor }) {
+			advice, ok = replicas.Advice{}, false
 		}
-		if ok {
-			workload(WorkloadResult{Workload: w.id, Progress: e.leastProgress(visible), Advice: advice})
+		switch {
+		case len(heard) > 0:
+			workload(WorkloadResult{Workload: w.id, Progress: e.leastProgress(heard), Advice: advice})
+		case ok:
+			workload(WorkloadResult{Workload: w.id, Progress: e.leastProgress(w.groups), Advice: advice})
 		}
 	}
 }
 
-// poll now and then looks for a model that someone else has stored.
-func (e *Engine) poll(g *group, now time.Time) {
-	const every = 20 * time.Second
-	if g.polled.IsZero() {
-		g.polled = now
+// reportGroup also says whether the group is hearing of the present, and of the past.
+func (e *Engine) reportGroup(g *group, now time.Time, entity func(*Result)) (present, past bool) {
+	for _, ent := range g.entities {
+		switch {
+		case !ent.visible(now, e.settings.ExpireAfter, g.step):
+		case ent.past:
+			past = true
+		default:
+			present = true
+			entity(&ent.result)
+		}
 	}
-	if e.store != nil && !g.busy && now.Sub(g.polled) >= every && now.Sub(g.seen) < entityPatience {
-		g.polled = now
-		e.queue.push(e.loadTask(g, false))
+	if e.store != nil {
+		if e.poll(g, now); !present && !past {
+			e.saveSilent(g)
+		}
 	}
+	return present, past
 }
 
 func (e *Engine) leastProgress(groups []*group) float64 {
@@ -95,7 +104,7 @@ func (e *Engine) sweep(now time.Time) {
 			})
 			// What cannot be loaded again is kept.
 			irreplaceable := e.trusting || (e.store == nil && g.lasting)
-			return len(g.entities) == 0 && !g.busy && !irreplaceable && now.Sub(g.seen) > groupPatience
+			return len(g.entities) == 0 && !g.busy && !g.syncing && !irreplaceable && now.Sub(g.seen) > groupPatience
 		})
 		if len(w.groups) == 0 && now.Sub(w.scaleSeen) > staleFor {
 			delete(e.workloads, id)

@@ -19,12 +19,15 @@ const (
 	Save  Work = "save"
 )
 
+// Heavy reports whether the work counts against the CPU budget.
+func (w Work) Heavy() bool { return w != Load && w != Save }
+
 // Task is slow work. Run it, then hand it to Finish.
 type Task struct {
 	Work  Work
 	Group sample.Group // whom it is for
-	// After Run: the model that was loaded or trained, if any, and what went
-	// wrong. A model that could not be saved comes with an error.
+	// After Run: the model that was loaded, trained or at last saved, if any, and
+	// what went wrong. A model that could not be saved comes with an error.
 	Model *modelstore.Model
 	Err   error
 
@@ -99,11 +102,10 @@ func (e *Engine) Finish(t *Task) {
 	}
 }
 
-// Checkpoint replaces the queued training by the saving of all that has
-// changed, as before a shutdown. Queued loads must have been run first, or
-// their owners are passed over.
+// Checkpoint replaces all queued work by the saving of what has changed, as
+// before a shutdown.
 func (e *Engine) Checkpoint() {
-	for _, t := range slices.Concat(e.queue.saves, e.queue.trainings) {
+	for _, t := range slices.Concat(e.queue.loads, e.queue.saves, e.queue.trainings) {
 		*t.busy = false
 	}
 	e.queue = taskQueue{}
@@ -111,7 +113,7 @@ func (e *Engine) Checkpoint() {
 		return
 	}
 	for g := range e.groups() {
-		if g.lasting && !g.busy {
+		if g.lasting && !g.syncing && !g.behind {
 			e.queue.push(e.saveTask(g, true))
 		}
 	}

@@ -18,6 +18,7 @@ const MiB = 1 << 20
 // JVM has a generational heap whose old generation is collected when it is full.
 type JVM struct {
 	Workload, Instance string
+	Namespace          string // if set, the instance is a pod in it
 
 	Load           float64 // requests a second, before noise
 	CPUPerRequest  float64 // seconds
@@ -64,6 +65,8 @@ func New(workload, instance string, started time.Time) *JVM {
 // Restart replaces the process, keeping the knobs.
 func (j *JVM) Restart() { j.started, j.counters = j.now, counters{} }
 
+func (j *JVM) resident() float64 { return j.touched + j.Metaspace + j.Direct + j.Native }
+
 // OldLimit is the size of the old generation.
 func (j *JVM) OldLimit() float64 { return j.Heap * 3 / 4 }
 
@@ -74,6 +77,10 @@ func (j *JVM) Read(md pmetric.Metrics, at time.Time) {
 	resource := md.ResourceMetrics().AppendEmpty()
 	resource.Resource().Attributes().PutStr("service.name", j.Workload)
 	resource.Resource().Attributes().PutStr("service.instance.id", j.Instance)
+	if j.Namespace != "" {
+		resource.Resource().Attributes().PutStr("k8s.namespace.name", j.Namespace)
+		resource.Resource().Attributes().PutStr("k8s.pod.name", j.Instance)
+	}
 	w := writer{resource.ScopeMetrics().AppendEmpty().Metrics(), pcommon.NewTimestampFromTime(j.started), pcommon.NewTimestampFromTime(at)}
 
 	pool := func(metric, name, kind string, bytes float64) {
@@ -99,7 +106,7 @@ func (j *JVM) Read(md pmetric.Metrics, at time.Time) {
 	w.sum("jvm.buffer.memory.used", "By", false, j.Direct, "jvm.buffer.pool.name", "direct")
 	w.sum("jvm.file_descriptor.count", "{file_descriptor}", false, math.Round(j.OpenFiles))
 	w.sum("jvm.file_descriptor.limit", "{file_descriptor}", false, 4096)
-	w.sum("process.memory.usage", "By", false, j.touched+j.Metaspace+j.Direct+j.Native)
+	w.sum("process.memory.usage", "By", false, j.resident())
 	w.sum("k8s.container.cpu_limit", "{cpu}", false, j.CPULimit)
 	if j.Verbose {
 		for _, name := range []string{"Compressed Class Space", "CodeHeap 'non-nmethods'", "CodeHeap 'profiled nmethods'", "CodeHeap 'non-profiled nmethods'"} {

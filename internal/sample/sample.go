@@ -60,6 +60,8 @@ type Sample struct {
 	// Problem says why the entity could not be read, such as
 	// "permission_denied". Such a sample has no values.
 	Problem string
+	// History says that it is being played from the past, to learn from.
+	History bool
 }
 
 // Extra is a feature that the user named.

@@ -58,7 +58,7 @@ func (b *Builder) Build(e *engine.Engine, now time.Time) pmetric.Metrics {
 		b.subjects = map[subject]*emitted{}
 	}
 	b.round, b.now, b.metrics = b.round+1, pcommon.NewTimestampFromTime(now), scope.Metrics()
-	b.gauges = map[Metric]pmetric.NumberDataPointSlice{}
+	b.gauges, b.points = map[Metric]pmetric.NumberDataPointSlice{}, b.points[:0] // a panic may have left some
 
 	e.Report(now, b.entity, b.workload)
 	for s, previous := range b.subjects {

@@ -1,0 +1,148 @@
+package engine_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/fakejvm"
+	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/series"
+	"github.com/foreshock/foreshock/internal/soak"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// pipeline is the connector on a simulated clock, and the exporter after it.
+type pipeline struct {
+	t         *testing.T
+	now       time.Time
+	extractor *features.Extractor
+	engine    *engine.Engine
+	builder   series.Builder
+	served    map[string]map[string]string // each series' attributes
+}
+
+func newPipeline(t *testing.T, input features.Config, store *modelstore.Store) *pipeline {
+	return &pipeline{
+		t: t, now: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC), served: map[string]map[string]string{},
+		extractor: features.NewExtractor(input), engine: engine.NewLive(engine.DefaultSettings(), store),
+	}
+}
+
+func (p *pipeline) consume(md pmetric.Metrics) {
+	p.engine.Observe(p.extractor.Add(md, p.now), p.now, nil)
+	p.engine.Observe(p.extractor.Tick(p.now), p.now, nil)
+	for task := p.engine.NextTask(); task != nil; task = p.engine.NextTask() {
+		task.Run(p.t.Context())
+		p.engine.Finish(task)
+	}
+	eachNumber(p.builder.Build(p.engine, p.now), func(metric string, point pmetric.NumberDataPoint) {
+		key := []byte(metric)
+		for _, value := range point.Attributes().All() {
+			key = append(append(key, ' '), value.Str()...)
+		}
+		if point.Flags().NoRecordedValue() {
+			delete(p.served, string(key))
+		} else if p.served[string(key)] == nil {
+			labels := map[string]string{"": metric}
+			for name, value := range point.Attributes().All() {
+				labels[name] = value.Str()
+			}
+			p.served[string(key)] = labels
+		}
+	})
+}
+
+// values returns the set of values that a label has among the served series.
+// The empty label is the metric's name.
+func (p *pipeline) values(label string) map[string]bool {
+	set := map[string]bool{}
+	for _, labels := range p.served {
+		if value, ok := labels[label]; ok {
+			set[value] = true
+		}
+	}
+	return set
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // which empties the pools
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// Not parallel, since it weighs the heap.
+func TestMemoryLevelsOffWhilePodNamesComeAndGo(t *testing.T) {
+	const step, lifetime = time.Minute, 40 // steps
+	span, born := soak.Choose(7*time.Hour, 7*day), soak.Choose(2, 10)
+	steps := int(span / step)
+	p := newPipeline(t, features.Config{}, modelstore.New(modelstore.Directory(t.TempDir())))
+	var (
+		fleet        fakejvm.Fleet
+		names        int
+		heaps        []float64
+		goroutines   = runtime.NumGoroutine()
+		heapAtOutset = liveHeap()
+	)
+	for i := 1; i <= steps; i++ {
+		for range born {
+			// One pod in twenty is a job with a name of its own, and so a workload.
+			workload := fmt.Sprint("service", names%born)
+			if names%20 == 0 {
+				workload = fmt.Sprint("job", names)
+			}
+			j := fakejvm.New(workload, fmt.Sprint("pod", names), p.now)
+			j.Namespace, fleet, names = "prod", append(fleet, j), names+1
+		}
+		fleet = fleet[max(0, len(fleet)-lifetime*born):]
+		p.now = p.now.Add(step)
+		md := fleet.Read(p.now)
+		fleet.Cluster(md, p.now)
+		p.consume(md)
+		if i%(steps/7) == 0 {
+			heaps = append(heaps, (liveHeap()-heapAtOutset)/mib)
+		}
+	}
+	t.Logf("%d pod names; MiB of live heap after each seventh of %v: %.1f", names, span, heaps)
+	assert.Less(t, heaps[6], 1.1*max(heaps[2], heaps[3]))
+	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
+	assert.Contains(t, p.values("state"), "scoring")
+	assert.LessOrEqual(t, len(p.values("entity")), 2*(lifetime+5)*born, "a JVM and a container for each pod that lives or has just died")
+
+	for range 2 * time.Hour / step {
+		p.now = p.now.Add(step)
+		p.consume(pmetric.NewMetrics())
+	}
+	assert.Empty(t, p.served, "every series has ended")
+	assert.Zero(t, p.extractor.Stats().Entities)
+	assert.Less(t, (liveHeap()-heapAtOutset)/mib, heaps[6]/2)
+	runtime.KeepAlive(p)
+}
+
+func TestAtTheCapIdlePodsGiveWayToNewOnes(t *testing.T) {
+	t.Parallel()
+	p := newPipeline(t, features.Config{MaxSources: 30}, nil)
+	for _, generation := range []string{"old", "new"} {
+		fleet := fakejvm.NewFleet(1, 20, p.now)
+		for _, j := range fleet {
+			j.Instance = generation + j.Instance
+		}
+		for range 12 {
+			p.now = p.now.Add(15 * time.Second)
+			p.consume(fleet.Read(p.now))
+		}
+		require.NotEmpty(t, p.values("entity"))
+		for name := range p.values("entity") {
+			assert.Contains(t, name, generation)
+		}
+	}
+	assert.NotZero(t, p.extractor.Stats().Skipped[features.OverLimit])
+}

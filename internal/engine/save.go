@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"syscall"
+
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// saving writes whichever of a group's model, memory and state it is given.
+type saving struct {
+	e     *Engine
+	g     *group
+	known *modelstore.Model // what the store is thought to hold
+
+	model     *modelstore.Model
+	memory    *modelstore.Memory
+	memoryEnd float64
+	unread    bool
+	state     *modelstore.State
+
+	wroteModel, wroteMemory bool
+}
+
+// saveTask writes the state of the group's entities, and a model that could
+// not be written before. Memory goes with each model, and may be saved here too.
+func (e *Engine) saveTask(g *group, withMemory bool) *Task {
+	t, s := g.task(Save, &g.syncing), &saving{e: e, g: g}
+	t.prepare, t.run = func() { s.prepare(withMemory) }, s.run
+	t.finish = func() {
+		if s.finish(); s.wroteModel {
+			t.Model = s.model
+		}
+	}
+	return t
+}
+
+func (s *saving) prepare(withMemory bool) {
+	g := s.g
+	if g.behind {
+		return
+	}
+	if g.unsaved {
+		s.model, s.known = g.model, g.stored
+	}
+	if (withMemory || g.unsaved) && !g.frozen && g.memory.last != g.saved {
+		s.takeMemory()
+	}
+	if g.checkpointed, g.urgent = g.latest, false; s.e.live {
+		s.state = g.state()
+	}
+}
+
+func (s *saving) takeMemory() {
+	g := s.g
+	s.memoryEnd, s.unread = g.memory.last, g.unread
+	s.memory = &modelstore.Memory{
+		Key: g.key(), Published: s.e.settings.Preset == Published,
+		Names: g.schema.Names(), Episodes: slices.Clone(g.memory.episodes),
+	}
+}
+
+func (s *saving) run(ctx context.Context) (err error) {
+	if s.state != nil {
+		err = s.e.store.SaveState(ctx, s.state)
+	}
+	switch {
+	case errors.Is(err, modelstore.ErrSuperseded):
+		return nil // the group is another collector's now, or this is its history
+	case s.g.frozen && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)):
+		return nil // frozen models may well be mounted read-only
+	case s.model != nil && s.modelWasReplaced(ctx):
+		return err
+	}
+	return errors.Join(err, s.writeLearned(ctx))
+}
+
+// modelWasReplaced reports whether someone else has stored a model, which the next poll will load.
+func (s *saving) modelWasReplaced(ctx context.Context) bool {
+	current, _ := s.e.store.LoadModel(ctx, s.g.key()) // writing will meet the same error
+	return current != nil && !current.Same(s.known) && !current.Same(s.model)
+}
+
+// writeLearned puts memory first, since whoever finds a new model reads that too.
+func (s *saving) writeLearned(ctx context.Context) error {
+	var errs [2]error
+	if s.memory != nil && !s.unread {
+		errs[0] = s.e.store.SaveMemory(ctx, s.memory)
+		s.wroteMemory = errs[0] == nil
+	}
+	if s.model != nil {
+		errs[1] = s.e.store.SaveModel(ctx, s.model)
+		s.wroteModel = errs[1] == nil
+	}
+	return errors.Join(errs[:]...)
+}
+
+func (s *saving) finish() {
+	if s.wroteMemory {
+		s.g.saved = s.memoryEnd
+	}
+	if s.wroteModel {
+		s.g.stored, s.g.unsaved = s.model, false
+	}
+}
+
+// sync queues the reading and writing that cannot wait for a busy group.
+func (e *Engine) sync(g *group) {
+	switch {
+	case !e.live || g.syncing:
+	case g.behind && !g.left.IsZero():
+		e.queue.push(e.loadTask(g, &g.syncing))
+	case g.busy && g.lasting && g.dueForCheckpoint():
+		e.queue.push(e.saveTask(g, g.model == nil))
+	}
+}
+
+// saveSilent stores what a group that has fallen silent knew last, before it is forgotten.
+func (e *Engine) saveSilent(g *group) {
+	if g.lasting && !g.syncing && !g.behind && !g.parted {
+		g.parted = true
+		e.queue.push(e.saveTask(g, true))
+	}
+}

@@ -1,0 +1,113 @@
+package modelstore_test
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/kernel"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+var update = flag.Bool("update", false, "write the fixtures of the current format version, and their expected scores")
+
+var presets = map[string]detectors.Settings{"default": detectors.DefaultSettings(), "published": detectors.PublishedSettings()}
+
+func fixtures(version int, preset string) string {
+	return filepath.Join("testdata", fmt.Sprint("v", version), preset)
+}
+
+func someMemory(published bool) *modelstore.Memory {
+	return &modelstore.Memory{Key: key, Published: published, Names: []string{"requests", "cpu"}, Episodes: []modelstore.Episode{
+		{Entity: "checkout-0", First: 1e9, Last: 1e9 + 15, Columns: []uint16{0, 1}, Values: []float32{100, 0.5, 110, 0.6}},
+		{Entity: "checkout-1", First: 1e9, Last: 1e9 + 30, Columns: []uint16{1}, Values: []float32{0.25, 0.5, 0.75}},
+	}}
+}
+
+func someState() *modelstore.State {
+	at := func(minute int) time.Time { return time.Date(2027, 1, 1, 0, minute, 0, 0, time.UTC) }
+	return &modelstore.State{Key: key, Entities: []modelstore.Entity{{Name: "checkout-1"}, {
+		Name: "checkout-0", Started: at(1), Origin: at(2), Latest: at(50), LiveSet: 3 << 20,
+		Trends:  []modelstore.Trend{{Signal: "live_set", Seconds: []float32{0, 600}, Values: []float32{1 << 20, 3 << 20}}},
+		Warning: "heap_leak", Since: at(40), Alarmed: at(49), Usual: at(30), Mature: true, Normal: []string{"cpu"}, Restarts: []time.Time{at(0)},
+	}}}
+}
+
+// fixedScores scores waves like the model's own, whose CPU rises from the fortieth row.
+// Each row has the combined score and then the detectors'.
+func fixedScores(m *detectors.Model) (scores [][]float32) {
+	const rows, onset = 56, 40
+	var values []float32
+	for i := range rows {
+		values = append(values, float32(2+math.Sin(float64(i))), float32(1+math.Sin(float64(i)+0.3)/2+float64(max(0, i-onset))/8))
+	}
+	subjects := []detectors.Subject{{Echo: new(detectors.Echo)}}
+	for i := detectors.MaxHistory; i < rows; i++ {
+		subjects[0].Time = float64(i)
+		window := kernel.Matrix{Rows: m.History() + 1, Cols: 2, Data: append([]float32(nil), values[2*(i-m.History()):2*(i+1)]...)}
+		s := m.Score(new(detectors.Scratch), window, subjects, detectors.Everyone)[0]
+		scores = append(scores, append([]float32{s.Combined}, s.Detectors[:]...))
+	}
+	return scores
+}
+
+func writeFixtures(t *testing.T, preset string) {
+	directory := fixtures(modelstore.FormatVersion, preset)
+	require.NoError(t, os.RemoveAll(directory))
+	store, m := modelstore.New(modelstore.Directory(directory)), train(t, presets[preset])
+	require.NoError(t, store.SaveModel(t.Context(), m))
+	require.NoError(t, store.SaveMemory(t.Context(), someMemory(preset == "published")))
+	require.NoError(t, store.SaveState(t.Context(), someState()))
+	var lines []byte
+	for _, row := range fixedScores(m.Detectors) {
+		line, err := json.Marshal(row)
+		require.NoError(t, err)
+		lines = append(append(lines, line...), '\n')
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(directory, "scores.jsonl"), lines, 0o600))
+}
+
+// Once a version has been released its fixtures stand for users' files, and must not be updated.
+func TestFilesOfEveryVersionLoadWithTheSameScores(t *testing.T) {
+	for preset := range presets {
+		if *update {
+			writeFixtures(t, preset)
+		}
+		for version := 1; version <= modelstore.FormatVersion; version++ {
+			t.Run(fmt.Sprint(preset, version), func(t *testing.T) {
+				store := modelstore.New(modelstore.Directory(fixtures(version, preset)))
+				memory, err := store.LoadMemory(t.Context(), key)
+				require.NoError(t, err)
+				assert.Equal(t, someMemory(preset == "published"), memory)
+				state, err := store.LoadState(t.Context(), key)
+				require.NoError(t, err)
+				assert.Equal(t, someState(), state)
+
+				m, err := store.LoadModel(t.Context(), key)
+				require.NoError(t, err)
+				require.NotNil(t, m)
+				file, err := os.Open(filepath.Join(fixtures(version, preset), "scores.jsonl"))
+				require.NoError(t, err)
+				defer file.Close()
+				expected, scores := json.NewDecoder(file), fixedScores(m.Detectors)
+				for i, row := range scores {
+					var want []float32
+					require.NoError(t, expected.Decode(&want))
+					const rounding = 1e-3 // by which the plain Go and AVX2 kernels may differ
+					require.InDeltaSlice(t, want, row, rounding*float64(max(1, want[0])),
+						"row %d; before the version's release, go test ./model-store -update renews the fixtures", i)
+				}
+				assert.Greater(t, scores[len(scores)-1][0], max(1, scores[0][0]), "the fault shows")
+			})
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package modelstore_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tinylib/msgp/msgp"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/kernel"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// oneFile is a backend in which every name has the same content.
+type oneFile struct{ content []byte }
+
+func (f *oneFile) Get(context.Context, string) ([]byte, error) { return f.content, nil }
+
+func (f *oneFile) Set(_ context.Context, _ string, content []byte) error {
+	f.content = content
+	return nil
+}
+
+// addBodies seeds with the bodies of fixtures. A target seals what it is given,
+// so as to get past the checksum to the decoder and the validation behind it.
+func addBodies(f *testing.F, suffix string) {
+	paths, _ := filepath.Glob(filepath.Join("testdata", "v*", "*", "*"+suffix))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		require.NoError(f, err)
+		fields, _, err := msgp.ReadMapStrIntfBytes(content, nil)
+		require.NoError(f, err)
+		f.Add(fields["body"].([]byte))
+	}
+}
+
+func FuzzDecodeModel(f *testing.F) {
+	addBodies(f, modelstore.ModelSuffix)
+	f.Fuzz(func(t *testing.T, body []byte) {
+		m, err := modelstore.DecodeModel(envelope("model", 1, body))
+		if err != nil {
+			require.ErrorIs(t, err, modelstore.ErrDamaged)
+			return
+		}
+		d := m.Detectors
+		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
+		require.Len(t, scores, 1)
+	})
+}
+
+func FuzzDecodeMemory(f *testing.F) {
+	addBodies(f, modelstore.MemorySuffix)
+	f.Fuzz(func(t *testing.T, body []byte) {
+		store := modelstore.New(&oneFile{envelope("memory", 1, body)})
+		m, err := store.LoadMemory(t.Context(), key)
+		if err != nil {
+			require.ErrorIs(t, err, modelstore.ErrDamaged)
+			return
+		}
+		for _, e := range m.Episodes {
+			require.Len(t, e.Values, e.Rows()*len(e.Columns))
+			for _, column := range e.Columns {
+				require.Less(t, int(column), len(m.Names))
+			}
+		}
+		require.NoError(t, store.SaveMemory(t.Context(), m))
+	})
+}
+
+func FuzzDecodeState(f *testing.F) {
+	addBodies(f, modelstore.StateSuffix)
+	f.Fuzz(func(t *testing.T, body []byte) {
+		store := modelstore.New(&oneFile{envelope("state", 1, body)})
+		state, err := store.LoadState(t.Context(), key)
+		if err != nil {
+			require.ErrorIs(t, err, modelstore.ErrDamaged)
+			return
+		}
+		require.NoError(t, store.SaveState(t.Context(), state))
+	})
+}
