@@ -159,7 +159,7 @@ func (f *foreshock) emit(ctx context.Context) {
 		return
 	}
 	err := f.next.ConsumeMetrics(ctx, md)
-	f.telemetry.emitted.Add(ctx, int64(points), outcome(err))
+	f.telemetry.emitted.Add(ctx, int64(points), outcome(err != nil))
 	if err != nil && !f.refused && ctx.Err() == nil {
 		f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(err))
 	}

@@ -24,6 +24,12 @@ type trouble struct {
 	work  engine.Work
 }
 
+// failed passes over having nothing to learn from, which shows in the
+// entities' state and is no fault of ours.
+func failed(task *engine.Task) bool {
+	return task.Err != nil && !errors.Is(task.Err, detectors.ErrTooLittleData)
+}
+
 // note takes in a task's outcome, and reports whether that is a new trouble.
 func (t *troubles) note(task *engine.Task, now time.Time) bool {
 	// Work that fails is tried again well within this, unless its group is gone.
@@ -34,8 +40,7 @@ func (t *troubles) note(task *engine.Task, now time.Time) bool {
 	}
 
 	key := trouble{task.Group, task.Work}
-	// Having nothing to learn from shows in the entities' state, and is no fault of ours.
-	if task.Err != nil && !errors.Is(task.Err, detectors.ErrTooLittleData) {
+	if failed(task) {
 		_, known := t.failed[key]
 		t.failed[key] = now
 		return !known

@@ -58,13 +58,13 @@ func newTelemetry(provider metric.MeterProvider, read func() (stats features.Sta
 }
 
 func (t *telemetry) recordTask(ctx context.Context, task *engine.Task, took time.Duration) {
-	t.taskTime.Record(ctx, took.Seconds(), outcome(task.Err), metric.WithAttributes(attribute.String("work", string(task.Work))))
+	t.taskTime.Record(ctx, took.Seconds(), outcome(failed(task)), metric.WithAttributes(attribute.String("work", string(task.Work))))
 }
 
 func (t *telemetry) close() error { return t.observing.Unregister() }
 
-func outcome(err error) metric.MeasurementOption {
-	if err != nil {
+func outcome(failed bool) metric.MeasurementOption {
+	if failed {
 		return metric.WithAttributes(attribute.String("outcome", "failure"))
 	}
 	return metric.WithAttributes(attribute.String("outcome", "success"))

@@ -156,8 +156,7 @@ func TestDemandAndTheLastCountOutliveARestart(t *testing.T) {
 	require.Greater(t, before, 5)
 
 	s.load = 1000
-	s.engine.CheckpointWorkloads()
-	s.serve(s.step)
+	s.shutDown()
 	s.restart()
 	s.serve(3 * time.Minute)
 	assert.Equal(t, before, s.advice().Recommended)
@@ -187,8 +186,7 @@ func TestDemandIsStoredOnlyWhereItIsOfUse(t *testing.T) {
 			directory := t.TempDir()
 			s := newService(t, storedIn(directory), undetected, func(w *world) { c.change(&w.settings) })
 			s.serve(c.lives)
-			s.engine.CheckpointWorkloads()
-			s.serve(s.step)
+			s.shutDown()
 			files, _ := filepath.Glob(filepath.Join(directory, "*"+modelstore.DemandSuffix))
 			assert.Len(t, files, c.files)
 		})

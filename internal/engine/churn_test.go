@@ -1,7 +1,10 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 	"time"
@@ -71,6 +74,13 @@ func (p *pipeline) values(label string) map[string]bool {
 	return set
 }
 
+// unsynced spares a simulated week the waiting for a real disk.
+type unsynced struct{ modelstore.Directory }
+
+func (d unsynced) Set(_ context.Context, name string, content []byte) error {
+	return os.WriteFile(filepath.Join(string(d.Directory), name), content, 0o600)
+}
+
 func liveHeap() float64 {
 	var stats runtime.MemStats
 	runtime.GC()
@@ -82,9 +92,9 @@ func liveHeap() float64 {
 // Not parallel, since it weighs the heap.
 func TestMemoryLevelsOffWhilePodNamesComeAndGo(t *testing.T) {
 	const step, lifetime = time.Minute, 40 // steps
-	span, born := soak.Choose(7*time.Hour, 7*day), soak.Choose(2, 10)
+	span, born := soak.Choose(14*time.Hour, 7*day), soak.Choose(1, 10)
 	steps := int(span / step)
-	p := newPipeline(t, features.Config{}, modelstore.New(modelstore.Directory(t.TempDir())))
+	p := newPipeline(t, features.Config{}, modelstore.New(unsynced{modelstore.Directory(t.TempDir())}))
 	var (
 		fleet        fakejvm.Fleet
 		names        int

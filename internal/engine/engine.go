@@ -85,7 +85,7 @@ func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) 
 			e.judgePending(each) // its previous sample comes first
 		}
 		if e.live {
-			g.noteAbsence(s.Time)
+			g.noteAbsence(s)
 		}
 		ent.observe(s, g.schema, e.settings.Learning.WarmUp)
 		g.resume(ent)

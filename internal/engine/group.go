@@ -40,7 +40,7 @@ type group struct {
 	rolledBack, frozen bool
 	shelf
 
-	busy bool // a training or a plain load is out
+	busy bool // its first load or a training is out
 }
 
 func newGroup(id sample.Group, w *workload, s *Settings) *group {

@@ -96,7 +96,7 @@ func TestACollectorThatRegainsAWorkloadTakesUpTheNewerState(t *testing.T) {
 }
 
 func TestAFormerOwnerDoesNotUndoTheWorkOfTheNext(t *testing.T) {
-	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
+	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Replicas.SeesAll = true })
 	j := w.start("pod")
 	w.learn()
 	w.run(20 * time.Minute)
@@ -111,6 +111,9 @@ func TestAFormerOwnerDoesNotUndoTheWorkOfTheNext(t *testing.T) {
 	w.handOver(former)
 	w.shutDown()
 	assert.Len(t, w.storedMemory().Episodes, episodes)
+	demand, err := w.store.LoadDemand(t.Context(), modelstore.Key{Kind: "replicas", Workload: "shop"})
+	require.NoError(t, err)
+	assert.WithinDuration(t, w.now, demand.State.Measured, 15*time.Minute)
 	w.restart()
 	assert.Equal(t, verdict.Deadlock, w.run(w.step).last().Warning)
 }
@@ -119,17 +122,25 @@ func TestTwoOwnersAgreeOnAdviceAndLeaveAUsableStore(t *testing.T) {
 	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Replicas.SeesAll = true })
 	w.start("a").Load, w.start("b").Load = 300, 300
 	other := w.handOver(collector{})
+	alone := collector{features.NewExtractor(features.Config{}), engine.New(w.settings, nil)}
 	for range 3 * time.Hour / w.step {
 		md := w.measure()
+		sharing := w.handOver(alone)
+		w.deliver(md)
+		w.handOver(sharing)
 		for range 2 {
 			w.deliver(md)
 			w.polling()
 			other = w.handOver(other)
 		}
 	}
+	sharing := w.handOver(alone)
+	_, want := w.report()
+	require.Greater(t, want[0].Advice.Recommended, 2)
+	w.handOver(sharing)
 	for range 2 {
 		_, workloads := w.report()
-		assert.Equal(t, 3, workloads[0].Advice.Recommended)
+		assert.Equal(t, want, workloads)
 		w.shutDown()
 		other = w.handOver(other)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/sample"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -28,16 +29,20 @@ type shelf struct {
 	behind bool
 	left   time.Time
 
-	// syncing says that a save or a catching up is out. Neither waits for a
-	// training, which may queue for long.
-	syncing bool
+	// Whether a poll is out, and a save or a catching up. A training may queue
+	// for long, and none of these waits for it or holds it up.
+	polling, syncing bool
 }
 
-// noteAbsence looks for a gap before a group's next sample.
-func (g *group) noteAbsence(next time.Time) {
+// noteAbsence looks for a gap before a group's next sample, or the end of its history.
+func (g *group) noteAbsence(next *sample.Sample) {
 	const missedSteps = 3
-	if !g.behind && g.step > 0 && next.Sub(g.latest) > missedSteps*g.step {
+	gap := g.step > 0 && next.Time.Sub(g.latest) > missedSteps*g.step
+	if gap && !g.behind {
 		g.behind, g.left = true, g.latest
+	}
+	if gap || (g.live.IsZero() && !g.latest.IsZero() && !next.History) {
+		g.workload.recalled = false
 	}
 }
 
@@ -48,9 +53,9 @@ func (e *Engine) poll(g *group, now time.Time) {
 	if g.polled.IsZero() {
 		g.polled = now
 	}
-	if !g.busy && now.Sub(g.polled) >= every && now.Sub(g.seen) < entityPatience {
+	if !g.polling && !g.behind && now.Sub(g.polled) >= every && now.Sub(g.seen) < entityPatience {
 		g.polled = now
-		e.queue.push(e.loadTask(g, &g.busy))
+		e.queue.push(e.loadTask(g, &g.polling))
 	}
 }
 

@@ -104,9 +104,9 @@ func (e *Engine) sweep(now time.Time) {
 			})
 			// What cannot be loaded again is kept.
 			irreplaceable := e.trusting || (e.store == nil && g.lasting)
-			return len(g.entities) == 0 && !g.busy && !g.syncing && !irreplaceable && now.Sub(g.seen) > groupPatience
+			return len(g.entities) == 0 && !g.busy && !g.polling && !g.syncing && !irreplaceable && now.Sub(g.seen) > groupPatience
 		})
-		if len(w.groups) == 0 && now.Sub(w.scaleSeen) > staleFor {
+		if len(w.groups) == 0 && !w.busy && now.Sub(w.scaleSeen) > staleFor {
 			delete(e.workloads, id)
 		}
 	}

@@ -69,7 +69,7 @@ func (s *saving) run(ctx context.Context) (err error) {
 	}
 	switch {
 	case errors.Is(err, modelstore.ErrSuperseded):
-		return nil // the group is another collector's now, or this is its history
+		return err
 	case s.g.frozen && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)):
 		return nil // frozen models may well be mounted read-only
 	case s.model != nil && s.modelWasReplaced(ctx):

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -47,7 +48,10 @@ func (t *Task) Run(ctx context.Context) {
 			t.Model, t.Err = nil, fmt.Errorf("panic: %v", problem)
 		}
 	}()
-	t.Err = t.run(ctx)
+	// Later work is stored if the workload is another collector's now, or this is its history.
+	if err := t.run(ctx); !errors.Is(err, modelstore.ErrSuperseded) {
+		t.Err = err
+	}
 }
 
 // taskQueue puts loading first, since entities wait on it, and training last.
@@ -116,5 +120,8 @@ func (e *Engine) Checkpoint() {
 		if g.lasting && !g.syncing && !g.behind {
 			e.queue.push(e.saveTask(g, true))
 		}
+	}
+	for _, w := range e.workloads {
+		e.checkpointWorkload(w)
 	}
 }

@@ -15,17 +15,22 @@ import (
 type training struct {
 	*Task
 	saving
-	incumbent *detectors.Model // which the new one must not be far worse than
+	incumbent *detectors.Model  // which the new one must not be far worse than
+	replaces  *modelstore.Model // in use when the training was queued
+	needless  bool              // another has been loaded since
 }
 
 func (e *Engine) trainTask(g *group) *Task {
-	t := &training{Task: g.task(Train, &g.busy), saving: saving{e: e, g: g}}
+	t := &training{Task: g.task(Train, &g.busy), saving: saving{e: e, g: g}, replaces: g.model}
 	t.Task.prepare, t.Task.run, t.Task.finish = t.prepare, t.run, t.finish
 	return t.Task
 }
 
 func (t *training) prepare() {
 	g := t.g
+	if t.needless = g.model != t.replaces; t.needless {
+		return
+	}
 	// A new normal, a new step or an age of refusals rightly changes everything.
 	if m := g.model; m != nil && !g.adopted && g.step <= 2*m.Step && g.step >= m.Step/2 && g.latest.Sub(m.To).Seconds() < week {
 		t.incumbent = m.Detectors
@@ -35,7 +40,7 @@ func (t *training) prepare() {
 }
 
 func (t *training) run(ctx context.Context) error {
-	if t.e.store != nil && !t.e.trusting && t.modelWasReplaced(ctx) {
+	if t.needless || (t.e.store != nil && !t.e.trusting && t.modelWasReplaced(ctx)) {
 		return nil
 	}
 	model, err := train(ctx, t.g, t.memory, t.e.settings.Preset)
