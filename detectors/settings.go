@@ -33,6 +33,18 @@ func DefaultSettings() Settings {
 	}
 }
 
+// forWidth gives wide tables more room and more time than a JVM's dozen signals need.
+func (s Settings) forWidth(width int) Settings {
+	const narrow = 24
+	if s.Papers == nil && width > narrow {
+		s.LSTM.Schedule.MaxUpdates *= 3
+		s.RBM.Schedule.MaxUpdates *= 3
+		s.RBM.Hidden *= 2
+		s.KMeans.K *= 3
+	}
+	return s
+}
+
 // PublishedSettings returns the papers' settings.
 func PublishedSettings() Settings {
 	return Settings{

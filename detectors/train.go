@@ -71,6 +71,7 @@ func Train(ctx context.Context, data *Data, settings Settings, seed uint64) (*Mo
 		visible = s.points
 	}
 
+	settings = settings.forWidth(m.pointWidth())
 	rng := rand.New(rand.NewPCG(seed, 0))
 	var err error
 	if m.LSTM, err = lstm.Train(ctx, s.shown, examples, heads, settings.LSTM, rng); err != nil {
