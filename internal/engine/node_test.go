@@ -48,6 +48,12 @@ func TestANodeIsOverutilizedAbove73Percent(t *testing.T) {
 	}
 }
 
+func TestANodeThatReportsOnlyAShareOfItsCPUIsJudged(t *testing.T) {
+	w := newWorld(t, 15*time.Second)
+	w.extra = func() []sample.Sample { return w.alone(sample.Node, map[sample.Feature]float64{sample.CPUShare: 0.85}) }
+	assert.Equal(t, []engine.Pressure{{Resource: "cpu", Over: true}}, w.run(5*time.Minute).last().Pressures)
+}
+
 func TestALeakingContainerWarnsButOneFullOfPageCacheDoesNot(t *testing.T) {
 	for resident, want := range map[float64][]verdict.Cause{math.NaN(): {verdict.MemoryLeak}, 300 * mib: nil} {
 		t.Run("", func(t *testing.T) {

@@ -107,6 +107,9 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	if t.warmUp > 0 && t.Age() < 2*t.warmUp {
 		r[Young] = 1
 	}
+	if !v.Has(sample.CPU) && v.Has(sample.CPUShare) {
+		r[CPU], r[CPUCapacity] = v[sample.CPUShare], 1 // with no count of cores, all of them are the unit
+	}
 	if t.live.known {
 		r[LiveSet] = t.live.bytes
 	}
