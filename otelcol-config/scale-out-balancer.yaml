@@ -22,6 +22,9 @@ exporters:
   load_balancing:
     routing_key: attributes
     routing_attributes: [foreshock.route]
+    # Here and below, several senders at once would reorder an entity's points.
+    sending_queue:
+      num_consumers: 1
     resolver:
       dns:
         hostname: ${env:FORESHOCK_SCORERS:-localhost}
@@ -31,7 +34,6 @@ exporters:
         # Plain text, for a network that you trust. Otherwise set ca_file here and tls on the scorers.
         tls:
           insecure: true
-        # Several senders at once would reorder an entity's points.
         sending_queue:
           num_consumers: 1
 

@@ -47,6 +47,22 @@ func TestAgreesWithMXBeans(t *testing.T) {
 	}
 }
 
+// reference returns what the JVM says of itself. Its resident set includes
+// mapped files, which on Linux the receiver leaves out.
+func reference(t *testing.T, service *javatest.Service) report {
+	r := reportsOf(service.OTLP())[0]
+	if runtime.GOOS == "linux" {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", service.PID))
+		require.NoError(t, err)
+		_, line, _ := strings.Cut(string(status), "RssFile:")
+		var kibibytes float64
+		_, err = fmt.Sscan(line, &kibibytes)
+		require.NoError(t, err)
+		r.values["process.memory.usage"] -= 1024 * kibibytes
+	}
+	return r
+}
+
 func compareWithMXBeans(t *testing.T, service *javatest.Service, receiver *running) {
 	receiver.until(func(reports []report) bool { return len(reports) == 1 && collections(reports[0]) >= 3 })
 	service.OTLP() // loads the classes that it needs, before the collection that measures them
@@ -59,9 +75,9 @@ func compareWithMXBeans(t *testing.T, service *javatest.Service, receiver *runni
 	var before, got report
 	var disagreements []string
 	for range 50 {
-		before = reportsOf(service.OTLP())[0]
+		before = reference(t, service)
 		got = receiver.next()[0]
-		if disagreements = disagree(before, got, reportsOf(service.OTLP())[0]); len(disagreements) == 0 {
+		if disagreements = disagree(before, got, reference(t, service)); len(disagreements) == 0 {
 			break
 		}
 	}
