@@ -18,7 +18,7 @@ func (f Fleet) Cluster(md pmetric.Metrics, at time.Time) {
 		kubelet.sum("container_cpu_usage_seconds_total", "", true, j.cpu, cgroup...)
 		kubelet.sum("container_memory_working_set_bytes", "", false, j.resident(), cgroup...)
 		state.sum("kube_pod_container_resource_requests", "", false, j.CPULimit, container("resource", "cpu")...)
-		state.sum("kube_pod_info", "", false, 1, append(pod, "node", "node-1", "created_by_kind", "ReplicaSet", "created_by_name", j.Workload+"-7d9c6b5f4")...)
+		state.sum("kube_pod_info", "", false, 1, append(pod, "node", "node-1", "host_ip", "10.0.0.1", "created_by_kind", "ReplicaSet", "created_by_name", j.Workload+"-7d9c6b5f4")...)
 	}
 }
 
