@@ -124,6 +124,7 @@ func (e *Engine) judgePending(each func(*Result)) {
 	}
 	for _, g := range e.touched {
 		e.advise(g.workload)
+		e.saveUnmetAdvice(g.workload)
 	}
 	clear(e.touched)
 	e.touched = e.touched[:0]

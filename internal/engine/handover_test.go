@@ -238,3 +238,19 @@ func TestAWorkloadThatFallsSilentIsSavedBeforeItIsForgotten(t *testing.T) {
 	w.run(5*time.Minute, w.polling)
 	assert.Greater(t, len(w.storedMemory().Episodes), before+10)
 }
+
+func TestAdviceThatHasYetToBeMetOutlivesAKill(t *testing.T) {
+	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Replicas.SeesAll = true })
+	j := w.start("pod")
+	w.run(20 * time.Minute)
+	j.Load = 900
+	w.run(5 * time.Minute)
+	_, before := w.report()
+	require.Greater(t, before[0].Advice.Recommended, 2)
+
+	j.Load = 100
+	w.restart()
+	w.run(time.Minute)
+	_, after := w.report()
+	assert.Equal(t, before[0].Advice.Recommended, after[0].Advice.Recommended)
+}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"syscall"
+	"time"
 
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
@@ -123,5 +124,14 @@ func (e *Engine) saveSilent(g *group) {
 	if g.lasting && !g.syncing && !g.behind && !g.parted {
 		g.parted = true
 		e.queue.push(e.saveTask(g, true))
+	}
+}
+
+// saveUnmetAdvice keeps the stored count fresh while it is above the present
+// one, which is all that a collector without it would hold on to.
+func (e *Engine) saveUnmetAdvice(w *workload) {
+	const every = 3 * time.Minute
+	if e.live && w.advice.Recommended > w.advice.Current && w.latest.Sub(w.saved) >= every {
+		e.checkpointWorkload(w)
 	}
 }
