@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -43,7 +44,16 @@ func readStore(t *testing.T, directory string, workloads []string) map[string]ti
 
 func TestKillsLoseNoModelAndScoringResumesWithinAWindow(t *testing.T) {
 	t.Parallel()
-	models, random, now := t.TempDir(), rand.New(rand.NewPCG(7, 7)), playedFrom
+	for seed := range soak.Choose[uint64](1, 4) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			killRepeatedly(t, seed, soak.Choose(6, 50))
+		})
+	}
+}
+
+func killRepeatedly(t *testing.T, seed uint64, kills int) {
+	models, random, now := t.TempDir(), rand.New(rand.NewPCG(seed, 0)), playedFrom
 	fleet, workloads := fakejvm.NewFleet(3, 1, now), []string{"service-0", "service-1", "service-2"}
 	var c *collector
 	restart := func() {
@@ -67,11 +77,11 @@ func TestKillsLoseNoModelAndScoringResumesWithinAWindow(t *testing.T) {
 		play(5)
 		return len(readStore(t, models, workloads)) == len(workloads)
 	})
-	first, kills := readStore(t, models, workloads), soak.Choose(6, 200)
-	var inTraining int
+	first := readStore(t, models, workloads)
+	var inTraining, litter int
 	for kill := range kills {
 		play(random.IntN(window))
-		saved, litter := readStore(t, models, workloads), halfWritten()
+		saved := readStore(t, models, workloads)
 		switch kill % 3 {
 		case 0:
 			time.Sleep(time.Duration(random.IntN(300)) * time.Millisecond)
@@ -95,6 +105,7 @@ func TestKillsLoseNoModelAndScoringResumesWithinAWindow(t *testing.T) {
 			})
 		}
 		c.kill()
+		litter = halfWritten()
 
 		left := readStore(t, models, workloads)
 		for name, reach := range saved {
@@ -113,10 +124,10 @@ func TestKillsLoseNoModelAndScoringResumesWithinAWindow(t *testing.T) {
 		c.until("scores", func() bool { return len(c.page().Select("foreshock_anomaly_score")) == len(fleet) })
 		require.Zero(t, c.count("foreshock_task_duration_count", "outcome", "failure", "work", "load"))
 	}
-	t.Logf("%d kills, of which at least %d with trainings queued and %d in mid-write", kills, inTraining, halfWritten())
+	t.Logf("%d kills, of which at least %d with trainings queued and %d in mid-write", kills, inTraining, litter)
 	if soak.Choose(false, true) {
 		assert.NotZero(t, inTraining)
-		assert.NotZero(t, halfWritten())
+		assert.NotZero(t, litter)
 		assert.NotEqual(t, first, readStore(t, models, workloads), "it went on learning")
 	}
 	entries, err := os.ReadDir(models)
