@@ -133,6 +133,9 @@ func checkShownConfig(t *testing.T, text string) {
 		renderChart(t, "--values", path)
 	case has("scrape_configs"), has("rule_files"):
 		runToEnd(t, "promtool", "check", "config", "--syntax-only", path)
+	case has("authorization"), has("basic_auth"), has("tls_config"):
+		top["job_name"] = "shown" // a job takes the same http_config
+		runToEnd(t, "promtool", "check", "config", "--syntax-only", writeText(t, "job.yaml", asYAML(t, map[string]any{"scrape_configs": []any{top}})))
 	case has("receivers"), has("processors"), has("connectors"), has("exporters"), has("extensions"), has("service"):
 		// The Collector checks every component that is configured, so a fragment needs only some pipeline beside it.
 		runToEnd(t, fullCollector, "validate", "--config", "../otelcol-config/gateway.yaml", "--config", path)

@@ -8,16 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func finished() *cobra.Command {
-	root := newCommand()
-	if len(root.Groups()) == 0 {
-		return finish(root)
-	}
-	return root
-}
-
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range finished().Commands() {
+	for _, cmd := range newCommand().Commands() {
 		assert.Contains(t, cmd.Example, "foreshock "+cmd.Name())
 	}
 }
@@ -32,7 +24,7 @@ func TestTheCommandLineHelps(t *testing.T) {
 		"foreshock version ":                                 {"--version"},
 	} {
 		var out bytes.Buffer
-		root := finished()
+		root := newCommand()
 		root.SetArgs(args)
 		root.SetOut(&out)
 		root.SetErr(&out)

@@ -30,6 +30,7 @@ const (
 type Board struct {
 	window      time.Duration // zero in a report, which forgets nothing for its age
 	expireAfter time.Duration
+	mostColumns int
 
 	mu       sync.Mutex
 	subjects map[identity]*subject
@@ -41,7 +42,7 @@ type Board struct {
 // NewBoard returns a board whose plots go back by window, and which takes a
 // series that has been silent for expireAfter to have ended.
 func NewBoard(window, expireAfter time.Duration) *Board {
-	return &Board{window: window, expireAfter: expireAfter, subjects: map[identity]*subject{}, columns: mostColumns}
+	return &Board{window: window, expireAfter: expireAfter, mostColumns: mostColumns, subjects: map[identity]*subject{}, columns: mostColumns}
 }
 
 var metricsByName = func() map[string]series.Metric {
@@ -149,7 +150,7 @@ func (b *Board) tidy(now time.Time) {
 	for _, s := range b.subjects {
 		width += s.width()
 	}
-	b.columns = min(max(valueBudget/width, fewestColumns), mostColumns)
+	b.columns = min(max(valueBudget/width, fewestColumns), b.mostColumns)
 	for _, s := range b.subjects {
 		s.thin(b.columns)
 	}

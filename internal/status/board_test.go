@@ -157,6 +157,22 @@ func TestAPlotKeepsItsSpikeAndItsWindow(t *testing.T) {
 	})
 }
 
+func TestAFeatureIsPlottedAtItsWorstMoment(t *testing.T) {
+	onPage(t, func(t *testing.T, p page) {
+		for i := range 2000 {
+			observed := 50.0
+			if i == 100 || i == 1900 { // one is thinned later, and one lands in a wide column
+				observed = -float64(i)
+			}
+			p.emit(time.Second, func(b *seriestest.Batch) {
+				b.Add(pod("queue", 0), series.EntityState, "scoring", 1).
+					Add(pod("queue", 0), series.FeatureScore, "depth", 51-observed).Add(pod("queue", 0), series.FeatureObserved, "depth", observed)
+			})
+		}
+		assert.Subset(t, p.get("entity?workload=queue&entity=queue-0").Plot.Lines[1].Values, []float64{-100, -1900, 50})
+	})
+}
+
 func TestChurnAndCrowdsStayBounded(t *testing.T) {
 	onPage(t, func(t *testing.T, p page) {
 		for round := range 10 {

@@ -76,7 +76,19 @@ func (h *history) record(metric series.Metric, label string, value float32) {
 		l = &h.lines[len(h.lines)-1]
 	}
 	last := &l.values[len(l.values)-1]
-	l.now, *last = value, merge(metric, *last, value)
+	l.now = value
+	if score := h.scoreOf(l); score == nil || !(score.values[len(score.values)-1] > score.now) {
+		*last = merge(metric, *last, value)
+	}
+}
+
+// scoreOf returns the feature's score for a line of its observed or expected
+// values, and otherwise nil. Those two are kept from the moment of the highest score.
+func (h *history) scoreOf(l *line) *line {
+	if l.metric != series.FeatureObserved && l.metric != series.FeatureExpected {
+		return nil
+	}
+	return h.line(series.FeatureScore, l.label)
 }
 
 // merge keeps the worse of two values, so that no spike is thinned away.
@@ -114,6 +126,9 @@ func (h *history) thin(columns int) {
 	for len(h.times) > columns {
 		h.shift++
 		for i := range h.lines {
+			h.dropLesser(&h.lines[i])
+		}
+		for i := range h.lines {
 			l := &h.lines[i]
 			l.values = fold(h, l.values, func(a, b float32) float32 { return merge(l.metric, a, b) })
 		}
@@ -121,11 +136,26 @@ func (h *history) thin(columns int) {
 	}
 }
 
+// dropLesser clears the values that share a step with an earlier one of a higher score.
+func (h *history) dropLesser(l *line) {
+	score := h.scoreOf(l)
+	for i := 1; score != nil && i < len(h.times); i++ {
+		if h.sharesStep(i) && score.values[i-1] > score.values[i] {
+			l.values[i] = absent
+		}
+	}
+}
+
+// sharesStep reports whether a column is in the same step as the one before.
+func (h *history) sharesStep(i int) bool {
+	return i > 0 && h.times[i]>>h.shift == h.times[i-1]>>h.shift
+}
+
 // fold returns one value for each of h's steps.
 func fold[T any](h *history, values []T, merge func(earlier, later T) T) []T {
 	folded := make([]T, 0, len(values)/2+1)
 	for i, value := range values {
-		if i > 0 && h.times[i]>>h.shift == h.times[i-1]>>h.shift {
+		if h.sharesStep(i) {
 			folded[len(folded)-1] = merge(folded[len(folded)-1], value)
 		} else {
 			folded = grow(folded, value)

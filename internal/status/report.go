@@ -9,8 +9,12 @@ import (
 	"github.com/foreshock/foreshock/internal/series"
 )
 
-// mostPlotted bounds the size of a report: this many entities have their plots in it.
-const mostPlotted = 300
+const (
+	// A report's size is bounded by how many entities have plots in it, and the values that those share.
+	mostPlotted, mostValues = 300, 1 << 20
+	// reportColumns leaves enough to zoom into, when a week has one bad hour.
+	reportColumns = 8192
+)
 
 // Report follows a replay, and draws it in one HTML file.
 type Report struct {
@@ -25,7 +29,11 @@ type Report struct {
 }
 
 // NewReport returns an empty report of what e says.
-func NewReport(e *engine.Engine) *Report { return &Report{engine: e, board: NewBoard(0, 0)} }
+func NewReport(e *engine.Engine) *Report {
+	board := NewBoard(0, 0)
+	board.mostColumns = reportColumns
+	return &Report{engine: e, board: board}
+}
 
 // Note is to be called with each of the engine's results.
 func (r *Report) Note(result *engine.Result) {
@@ -75,6 +83,9 @@ func (r *Report) Write(w io.Writer, title string) error {
 	// Each workload's riskiest entity is plotted, and then the riskiest of the rest.
 	var first, others []standing
 	for _, row := range data.Overview.Workloads {
+		if s := b.subjects[row.identity]; s != nil {
+			s.thin(mostColumns)
+		}
 		view := b.workload(row.identity)
 		data.Workloads = append(data.Workloads, view)
 		first = append(first, b.subjects[view.Entities[0].identity].standing())
@@ -83,7 +94,9 @@ func (r *Report) Write(w io.Writer, title string) error {
 		}
 	}
 	slices.SortFunc(others, byRisk)
-	for _, st := range append(first, others[:min(len(others), mostPlotted-len(first))]...) {
+	plotted := slices.Concat(first, others[:min(len(others), mostPlotted-len(first))])
+	for _, st := range plotted {
+		st.thin(max(mostValues/len(plotted)/st.width(), fewestColumns))
 		data.Entities = append(data.Entities, st.view())
 	}
 	return writePage(w, data, false)

@@ -162,6 +162,7 @@ function drawMarks(u, chart) {
   ctx.clip();
   Object.assign(ctx, { font: `600 ${11 * px}px ${color("font")}`, textAlign: "left", textBaseline: "top" });
   for (const { cause, from, to } of chart.warnings ?? []) {
+    if (from > u.scales.x.max || to < u.scales.x.min) continue;
     const x = Math.min(u.valToPos(from, "x", true), left + width - 2 * px), wide = Math.max(u.valToPos(to, "x", true) - x, 2 * px);
     ctx.fillStyle = color("red") + "1c";
     ctx.fillRect(x, top, wide, height);

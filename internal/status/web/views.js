@@ -142,7 +142,7 @@ function verdictCard(entity) {
     entity.unforecast === "no_heap_evidence" && el("p.muted", "Its old generation has not been collected yet, so its heap cannot be forecast."),
     (cause || entity.left != null) && el("dl",
       fact(`${sentence(entity.resource ?? "")} runs out in`, entity.left != null && duration(entity.left)),
-      fact("Score", entity.score != null && score(entity.score)),
+      level === "warned" ? fact("Highest score", entity.spark && score(Math.max(...entity.spark))) : fact("Score", entity.score != null && score(entity.score)),
       fact("Warning began", cause && moment(warning.from)),
       fact(level === "warning" ? "Has lasted" : "Lasted", cause && duration(Math.max(1, warning.to - warning.from)))),
     cause?.next && el("p.next", el("b", "Next "), prose(cause.next), " ", el("a", { href: runbook + warning.cause, rel: "noreferrer" }, "Runbook")));
