@@ -21,7 +21,7 @@ test-portable: ## needs qemu-user
 
 # One package at a time, since real JVMs are timed against the wall clock.
 e2e: build otelcol ## needs a JDK
-	go test -tags e2e -count=1 -p 1 -timeout 20m ./e2e/... ./receiver/foreshockjvmreceiver
+	go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m ./e2e/... ./receiver/foreshockjvmreceiver ./lab
 
 otelcol: bin/builder-$(COLLECTOR_VERSION)/builder ## bin/otelcol/foreshock-otelcol
 	$< --config otelcol-config/manifest.yaml
@@ -50,4 +50,4 @@ generate:
 
 check-generated: generate
 	go mod tidy -diff
-	git diff --exit-code -- '*_gen.go' '*_gen.s' docs
+	git diff --exit-code -- '*_gen.go' '*_gen.s' docs examples/grafana

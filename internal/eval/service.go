@@ -65,7 +65,8 @@ func readTable(ctx context.Context, path string, o Options) (*run, error) {
 
 // rates are the features that are means since the previous sample.
 var rates = []sample.Feature{
-	sample.CPU, sample.Throttled, sample.GCTime, sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate, sample.Requests, sample.RequestTime,
+	sample.CPU, sample.Throttled, sample.GCTime, sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate, sample.CyclePauseRate,
+	sample.Requests, sample.RequestTime,
 }
 
 // readSamples reads files as a scrape would have seen them that was slower, or

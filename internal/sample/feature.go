@@ -34,10 +34,11 @@ const (
 	DirectLimit
 	Classes
 
-	GCTime      // pause seconds per second
-	YoungGCRate // young and mixed collections
-	FullGCRate  // collections that have reclaimed the old generation when they are counted
-	MarkingRate // G1's concurrent cycles, whose garbage later mixed collections reclaim
+	GCTime         // pause seconds per second
+	YoungGCRate    // young and mixed collections
+	FullGCRate     // collections that have reclaimed the old generation when they are counted
+	MarkingRate    // G1's concurrent cycles, whose garbage later mixed collections reclaim
+	CyclePauseRate // pauses of the concurrent cycles that collect the old generation
 
 	Threads
 	ThreadsRunnable
@@ -73,7 +74,7 @@ var featureNames = [FeatureCount]string{
 	MetaspaceUsed: "metaspace_used", MetaspaceLimit: "metaspace_limit", ClassSpaceUsed: "class_space_used",
 	DirectUsed: "direct_used", DirectLimit: "direct_limit", Classes: "classes",
 
-	GCTime: "gc_time", YoungGCRate: "gc_young_rate", FullGCRate: "gc_full_rate", MarkingRate: "gc_marking_rate",
+	GCTime: "gc_time", YoungGCRate: "gc_young_rate", FullGCRate: "gc_full_rate", MarkingRate: "gc_marking_rate", CyclePauseRate: "gc_cycle_pause_rate",
 
 	Threads: "threads", ThreadsRunnable: "threads_runnable", ThreadsBlocked: "threads_blocked",
 	ThreadsWaiting: "threads_waiting", ThreadsDeadlocked: "threads_deadlocked", ThreadsLimit: "threads_limit",

@@ -13,6 +13,8 @@ type liveSet struct {
 	bytes float64
 	age   float64 // seconds since the heap held just that
 
+	counted bool // whole collections of the old generation are
+
 	old, afterGC float64 // in the previous sample
 
 	// G1 reclaims over several collections, so a reading stays open until they
@@ -48,6 +50,7 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 	l.old = old
 
 	if v[sample.FullGCRate] > 0 {
+		l.counted = true
 		// Once a separate old generation is full, what is live spills into the young one.
 		const full = 0.97
 		if brim := full * v[sample.OldLimit]; lowest > brim && v.Has(sample.EdenUsed) {
@@ -58,12 +61,12 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 		l.complete(lowest, 0)
 		return true
 	}
-	// With marking announced, the JVM's own figure changes at its pauses too, and proves nothing more.
-	return l.settle(v, seconds, lowest, marked || unannounced || (reported && !v.Has(sample.MarkingRate)), reported)
-}
+	// ZGC's counters in hsperfdata show a cycle's pauses but not its end, so time must tell.
+	if v.Has(sample.CyclePauseRate) && !l.counted {
+		const secondsPerBeat = 5
+		return l.settle(lowest, seconds/secondsPerBeat, 0, v[sample.CyclePauseRate] > 0, false)
+	}
 
-// settle follows G1 from the first sign of a cycle until it has reclaimed what it will.
-func (l *liveSet) settle(v *sample.Values, seconds, lowest float64, active, reported bool) (completed bool) {
 	young, cycles := 1.0, 0.0
 	if v.Has(sample.YoungGCRate) {
 		young = math.Round(v[sample.YoungGCRate] * seconds)
@@ -71,6 +74,13 @@ func (l *liveSet) settle(v *sample.Values, seconds, lowest float64, active, repo
 	if v.Has(sample.MarkingRate) {
 		cycles = v[sample.MarkingRate] * seconds // half for each of a cycle's two pauses
 	}
+	// With marking announced, the JVM's own figure changes at its pauses too, and proves nothing more.
+	return l.settle(lowest, young, cycles, marked || unannounced || (reported && !v.Has(sample.MarkingRate)), reported)
+}
+
+// settle follows a concurrent collector from the first sign of a cycle until it
+// has reclaimed what it will. Its clock is young collections.
+func (l *liveSet) settle(lowest, young, cycles float64, active, reported bool) (completed bool) {
 	// No cycle begins before the last one's garbage is gone.
 	if l.open && l.cycles > 0 && l.cycles+cycles > 1.25 {
 		l.lower(lowest)

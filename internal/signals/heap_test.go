@@ -19,7 +19,7 @@ func track(readings ...reading) *signals.Tracker {
 	s := sample.Sample{Entity: sample.Entity{Group: sample.Group{Kind: sample.JVM}}, Time: time.Unix(1e9, 0), Values: sample.NoValues()}
 	t := signals.NewTracker(&s, 0)
 	for _, r := range append(readings, make([]reading, 5)...) {
-		for _, f := range []sample.Feature{sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate} {
+		for _, f := range []sample.Feature{sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate, sample.CyclePauseRate} {
 			s.Values[f] *= 0
 		}
 		for f, value := range r {
@@ -53,6 +53,9 @@ func TestTheLiveSetRestsOnCollectionsOfTheOldGeneration(t *testing.T) {
 		"marking after every collection": {[]reading{
 			{old: 50, young: 1, marking: 0}, {marking: 0.5}, {marking: 0.5}, {old: 60, young: 1}, {marking: 0.5},
 		}, 50},
+		"a cycle known by its pauses": {
+			append([]reading{{old: 90, full: 0, sample.CyclePauseRate: 2}, {old: 70, sample.CyclePauseRate: 3}}, make([]reading, 12)...), 70,
+		},
 		"a humongous object dying":  {[]reading{{old: 90, young: 0, marking: 0}, {old: 60, young: 1}, {young: 1}, {young: 1}}, unknown},
 		"a large fall, unannounced": {[]reading{{old: 90, young: 0}, {old: 40, young: 1}, {young: 1}, {young: 1}}, 40},
 		"a full old generation":     {[]reading{{old: 100, sample.OldLimit: 100, sample.EdenUsed: 20, sample.HeapUsed: 120, full: 1}}, 120},

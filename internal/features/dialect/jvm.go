@@ -128,6 +128,7 @@ var (
 	youngPause      = collector(1, 1, 0)
 	fullPause       = collector(1, 0, 1)
 	cyclePause      = collector(1, 0, 0) // one of the several pauses of a concurrent cycle
+	oldCyclePause   = append(collector(1, 0, 0), Term{Slot: Slot(sample.CyclePauseRate), Count: 1})
 	youngConcurrent = collector(0, 1, 0)
 	fullConcurrent  = collector(0, 0, 1)
 )
@@ -141,10 +142,10 @@ var collectors = map[string][]Term{
 	"Copy": youngPause, "MarkSweepCompact": fullPause,
 	"ParNew": youngPause, "ConcurrentMarkSweep": fullPause,
 
-	"ZGC": fullConcurrent, "ZGC Pauses": cyclePause, "ZGC Cycles": fullConcurrent,
+	"ZGC": fullConcurrent, "ZGC Pauses": oldCyclePause, "ZGC Cycles": fullConcurrent,
 	"ZGC Minor Pauses": cyclePause, "ZGC Minor Cycles": youngConcurrent,
-	"ZGC Major Pauses": cyclePause, "ZGC Major Cycles": fullConcurrent,
-	"Shenandoah Pauses": cyclePause, "Shenandoah Cycles": fullConcurrent,
+	"ZGC Major Pauses": oldCyclePause, "ZGC Major Cycles": fullConcurrent,
+	"Shenandoah Pauses": oldCyclePause, "Shenandoah Cycles": fullConcurrent,
 
 	// OpenJ9
 	"scavenge": youngPause, "global": fullPause,
