@@ -34,11 +34,14 @@ type collector struct {
 	grpc, http, metrics, own string
 }
 
-// launch runs a command line with its receivers and own metrics on free ports.
-func launch(t *testing.T, metrics string, command ...string) *collector {
-	c := &collector{t: t, grpc: freeAddress(t), http: freeAddress(t), metrics: metrics, own: freeAddress(t)}
+// launch runs a command line with its servers on free ports.
+func launch(t *testing.T, scores bool, command ...string) *collector {
+	c := &collector{t: t, grpc: freeAddress(t), http: freeAddress(t), metrics: freeAddress(t), own: freeAddress(t)}
 	c.cmd = exec.Command(command[0], slices.Concat(command[1:], ownMetricsOn(t, c.own), set(
 		"receivers.otlp.protocols.grpc.endpoint="+c.grpc, "receivers.otlp.protocols.http.endpoint="+c.http))...)
+	if scores {
+		c.cmd.Args = append(c.cmd.Args, set("exporters.foreshock_prometheus.endpoint="+c.metrics)...)
+	}
 	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
 	require.NoError(t, err)
 	defer log.Close()
@@ -50,18 +53,22 @@ func launch(t *testing.T, metrics string, command ...string) *collector {
 			t.Logf("%v ended with:\n%s", c.cmd.ProcessState, said[max(0, len(said)-3000):])
 		}
 	})
-	c.until("start-up", func() bool { return strings.Contains(readText(t, log.Name()), "Everything is ready") })
+	says := func(text string) bool { return strings.Contains(readText(t, log.Name()), text) }
+	const taken = "address already in use" // by another test, since it was found free
+	if c.until("start-up", func() bool { return says("Everything is ready") || says(taken) }); says(taken) {
+		c.kill()
+		return launch(t, scores, command...)
+	}
 	return c
 }
 
 // launchScorer is launch for the shipped scorer's config.
 func launchScorer(t *testing.T, program []string, models string, settings ...string) *collector {
-	metrics := freeAddress(t)
-	args := set("exporters.foreshock_prometheus.endpoint="+metrics, "connectors.foreshock.models.directory="+models, "connectors.foreshock.emit_interval=50ms")
+	args := set("connectors.foreshock.models.directory="+models, "connectors.foreshock.emit_interval=50ms")
 	for _, setting := range settings {
 		args = append(args, set("connectors.foreshock."+setting)...)
 	}
-	return launch(t, metrics, slices.Concat(program, []string{"--config", "../otelcol-config/scale-out-scorer.yaml"}, args)...)
+	return launch(t, true, slices.Concat(program, []string{"--config", "../otelcol-config/scale-out-scorer.yaml"}, args)...)
 }
 
 func (c *collector) kill() {

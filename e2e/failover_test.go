@@ -81,8 +81,7 @@ func (r *ring) balance(scorers ...*collector) {
 	_, after, _ := strings.Cut(rest, "    protocol:\n")
 	config := before + "      static: {hostnames: [" + strings.Join(addresses, ", ") + "]}\n    protocol:\n" + after
 	r.scorers = scorers
-	r.balancer = launch(r.t, "", fullCollector, "--config", writeText(r.t, "balancer.yaml", config),
-		"--set", "exporters.load_balancing.sending_queue.num_consumers=1")
+	r.balancer = launch(r.t, false, fullCollector, "--config", writeText(r.t, "balancer.yaml", config))
 }
 
 // play sends so many steps, and waits until all of it shows on every page.
