@@ -167,7 +167,7 @@ func (x *Extractor) emitSample(src *source) {
 	if w == nil {
 		return
 	}
-	s.Entity.Workload = w.name
+	s.Entity.Workload, s.History = w.name, src.history
 	x.batch.Samples = append(x.batch.Samples, s)
 	if !e.counted {
 		e.counted = true

@@ -32,6 +32,7 @@ type scanner struct {
 	scratch   subject
 	nodes     []nodeMetric
 	latest    instant // of the points
+	history   bool    // of the metric being scanned
 	unordered bool    // some source's points go back in time
 }
 
@@ -47,6 +48,7 @@ type nodeMetric struct {
 	metric   pmetric.Metric
 	match    *dialect.Match
 	resource subject
+	history  bool
 }
 
 // scan returns the points of md, those of each source in time order. They are
@@ -58,6 +60,7 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 		s.scanResource(rm)
 	}
 	for i := range s.nodes {
+		s.history = s.nodes[i].history
 		s.scanMetric(s.nodes[i].metric, s.nodes[i].match, &s.nodes[i].resource)
 	}
 	clear(s.nodes)
@@ -71,6 +74,7 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 	var resource subject // read only if a metric needs it
 	for _, sm := range rm.ScopeMetrics().All() {
+		s.history = isHistory(sm)
 		for _, m := range sm.Metrics().All() {
 			matches := dialect.Lookup(m.Name())
 			if own := s.own.Lookup(m); own != nil {
@@ -87,7 +91,7 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 			}
 			for i := range matches {
 				if match := &matches[i]; match.Dialect.Kind == sample.Node {
-					s.nodes = append(s.nodes, nodeMetric{m, match, resource})
+					s.nodes = append(s.nodes, nodeMetric{m, match, resource, s.history})
 				} else {
 					s.scanMetric(m, match, &resource)
 				}
@@ -195,7 +199,7 @@ func (s *scanner) keep(p *point, attrs pcommon.Map) {
 		}
 	}
 	s.unordered = s.unordered || p.time < src.scanned-minTolerance
-	src.scanned = p.time
+	src.scanned, src.history = p.time, s.history
 	s.latest = max(s.latest, p.time)
 	s.points = append(s.points, *p)
 }

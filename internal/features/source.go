@@ -43,10 +43,11 @@ type source struct {
 	request uint64  // the number of the latest request that had points for it
 	scanned instant // the time of the latest point in the request being scanned
 
-	proven bool  // it has sent a metric that is not auxiliary
-	lossy  bool  // series have been dropped, so one that looks new may not be
-	wary   uint8 // rounds left of waryRounds
-	listed bool  // it is in the extractor's list of open sources
+	proven  bool  // it has sent a metric that is not auxiliary
+	lossy   bool  // series have been dropped, so one that looks new may not be
+	wary    uint8 // rounds left of waryRounds
+	history bool  // its latest point was marked so
+	listed  bool  // it is in the extractor's list of open sources
 }
 
 func (s *source) tolerance() time.Duration {

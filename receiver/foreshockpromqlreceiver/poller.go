@@ -103,7 +103,7 @@ func (p *poller) poll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		refused := p.send(ctx, page)
+		refused := p.send(ctx, page, now)
 		p.read, p.step = page.End, cmp.Or(page.Step, p.step)
 		if refused != nil {
 			return refused
@@ -140,8 +140,11 @@ func (p *poller) noteHistory() {
 }
 
 // send stops at the first refusal, which costs the rest of the page.
-func (p *poller) send(ctx context.Context, page *promql.Page) error {
-	for _, md := range page.Requests(promql.RequestSpan) {
+func (p *poller) send(ctx context.Context, page *promql.Page, now time.Time) error {
+	for at, md := range page.Requests(promql.RequestSpan) {
+		if now.Sub(at) > p.config.Interval+promql.Overlap { // further back than an ordinary poll reaches
+			features.MarkHistory(md)
+		}
 		p.found = true
 		points, op := md.DataPointCount(), p.report.StartMetricsOp(ctx)
 		err := p.next.ConsumeMetrics(op, md)
