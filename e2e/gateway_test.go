@@ -27,6 +27,7 @@ type replica struct {
 	cores, cpuTime float64
 	blocked        float64
 	read           time.Time
+	stop           func()
 }
 
 func (r *replica) change(cores, blocked float64) {
@@ -36,17 +37,22 @@ func (r *replica) change(cores, blocked float64) {
 }
 
 func startReplica(t *testing.T, otlp, name string, cores float64) *replica {
+	return startServiceReplica(t, otlp, "checkout", name, cores)
+}
+
+func startServiceReplica(t *testing.T, otlp, service, name string, cores float64) *replica {
 	exporter, err := otlpmetricgrpc.New(t.Context(), otlpmetricgrpc.WithEndpoint(otlp), otlpmetricgrpc.WithInsecure())
 	require.NoError(t, err)
 	provider := sdk.NewMeterProvider(
 		sdk.WithReader(sdk.NewPeriodicReader(exporter, sdk.WithInterval(100*time.Millisecond))),
 		sdk.WithResource(resource.NewSchemaless(
-			attribute.String("service.name", "checkout"),
+			attribute.String("service.name", service),
 			attribute.String("k8s.namespace.name", "shop"),
 			attribute.String("k8s.pod.name", name),
 			attribute.String("k8s.node.name", "node-1"),
 		)))
-	t.Cleanup(func() { assert.NoError(t, provider.Shutdown(context.Background())) })
+	stop := sync.OnceFunc(func() { assert.NoError(t, provider.Shutdown(context.Background())) })
+	t.Cleanup(stop)
 
 	meter := provider.Meter("replica")
 	cpuTime, err := meter.Float64ObservableCounter("jvm.cpu.time", metric.WithUnit("s"))
@@ -56,7 +62,7 @@ func startReplica(t *testing.T, otlp, name string, cores float64) *replica {
 	limit, err := meter.Float64ObservableGauge("k8s.container.cpu_limit", metric.WithUnit("{cpu}"))
 	require.NoError(t, err)
 
-	r := &replica{cores: cores, read: time.Now()}
+	r := &replica{cores: cores, read: time.Now(), stop: stop}
 	_, err = meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
 		r.mu.Lock()
 		defer r.mu.Unlock()
