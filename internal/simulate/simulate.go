@@ -59,20 +59,12 @@ type Simulation struct {
 // New scales the trace to the service. Both policies keep within the minimum
 // and maximum of the settings.
 func New(trace Trace, options Options, settings replicas.Settings) (*Simulation, error) {
-	sorted := slices.Sorted(slices.Values(trace.Load))
-	peak := sorted[len(sorted)*99/100]
-	if peak <= 0 {
-		return nil, errors.New("the trace's 99th percentile is zero, so there is no load to scale for")
-	}
 	if settings.Method == replicas.Published {
 		return nil, errors.New("the published method needs memory and nodes, which a trace lacks; use forecast or reactive")
 	}
 	settings.Signal, settings.PerReplica, settings.CPUPerReplica = replicas.CPU, 0, 0 // the pods are the model's
-	s := &Simulation{options, settings, trace.Start, make([]float64, len(trace.Load))}
-	for i, load := range trace.Load {
-		s.load[i] = load / peak * options.Peak
-	}
-	return s, nil
+	load, err := trace.Scaled(options.Peak)
+	return &Simulation{options, settings, trace.Start, load}, err
 }
 
 // A policy returns the replica count after a tick.

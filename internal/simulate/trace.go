@@ -17,6 +17,19 @@ type Trace struct {
 	Load  []float64
 }
 
+// Scaled returns the load in a unit that puts its 99th percentile at peak.
+func (t Trace) Scaled(peak float64) ([]float64, error) {
+	scaled := slices.Sorted(slices.Values(t.Load))
+	percentile := scaled[len(scaled)*99/100]
+	if percentile <= 0 {
+		return nil, errors.New("the trace's 99th percentile is zero, so there is no load to scale for")
+	}
+	for i, load := range t.Load {
+		scaled[i] = load / percentile * peak
+	}
+	return scaled, nil
+}
+
 const shortestTrace, longestTrace = 10 * time.Minute, 400 * 24 * time.Hour
 
 // Recorder collects the series that a trace can be made of: each column of a
