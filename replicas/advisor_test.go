@@ -35,7 +35,7 @@ func TestASmallStepDownWaitsLongerThanALargeOne(t *testing.T) {
 		s := newScenario(t)
 		s.hold(2*time.Hour, spread(21, 30))
 		assert.Equal(t, want, s.hold(10*time.Minute, spread(cores, 30)).last().Recommended)
-		assert.Equal(t, int(math.Ceil(cores/0.7)), s.hold(time.Hour, spread(cores, 30)).last().Recommended)
+		assert.Equal(t, int(math.Ceil(cores/0.7)), s.hold(65*time.Minute, spread(cores, 30)).last().Recommended)
 	}
 }
 
@@ -256,4 +256,21 @@ func TestThePublishedMethodGivesThePapersWorkedExample(t *testing.T) {
 		assert.Equal(t, replicas.Advice{Recommended: 1, Current: 1, Reason: replicas.NodesHealthy}, s.hold(s.step, service(c.cores, c.gigabytes, false)).last())
 		assert.Equal(t, replicas.Advice{Recommended: c.want, Current: 1, Reason: replicas.NodeOverutilized}, s.hold(s.step, service(c.cores, c.gigabytes, true)).last())
 	}
+}
+
+func TestNoisyReadingsEverySecondHideNoDemand(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	s := newScenario(t)
+	s.step = time.Second
+	noisy := func(cores float64) func() observation {
+		return func() observation {
+			o := serving(cores, 2)
+			for i := range o.Replicas {
+				o.Replicas[i].CPU *= 0.2 + 1.6*rng.Float64()
+			}
+			return o
+		}
+	}
+	s.play(20*time.Minute, noisy(0.3))
+	assert.GreaterOrEqual(t, s.play(time.Minute, noisy(1.6)).last().Recommended, 3)
 }

@@ -1,6 +1,7 @@
 package replicas
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -17,8 +18,10 @@ type demand struct {
 
 // meter turns replicas into demand.
 type meter struct {
-	cost    float64 // cores per unit of load, zero until known
-	agreed  time.Time
+	cost    float64       // cores per unit of load, zero until known
+	lately  float64       // the same, in the last few seconds
+	agreed  time.Time     // when the two were last close
+	noise   jitter        // of the total
 	full    time.Duration // for which the replicas have been at their limit
 	scratch []float64
 }
@@ -40,6 +43,7 @@ func pinned(cpu, limit float64) bool { return cpu >= 0.98*limit && cpu <= 1.05*l
 func (m *meter) measure(s *Settings, o *Observation, capacity float64) demand {
 	const burst = 20 * time.Second // any JVM may be at its limit for less
 	d := m.read(s, o, capacity)
+	m.noise.add(d.possible, weight(o.Step, 5*time.Minute))
 	if m.full += o.Step; !d.saturated {
 		m.full = 0
 	}
@@ -55,6 +59,7 @@ func (m *meter) read(s *Settings, o *Observation, capacity float64) (d demand) {
 		d.saturated = pinned(usual, o.Limit) && s.PerReplica == 0 && m.agreed.Equal(o.Time)
 		return d
 	}
+	slack := max(0.05*capacity, 5*m.noise.size()/math.Sqrt(float64(len(o.Replicas))))
 	for i := range o.Replicas {
 		r := &o.Replicas[i]
 		expected := usual
@@ -65,7 +70,7 @@ func (m *meter) read(s *Settings, o *Observation, capacity float64) (d demand) {
 		switch {
 		case !r.typical():
 			sure, possible = min(r.CPU, expected), min(r.CPU, expected)
-		case r.CPU > odd*expected+0.05*capacity:
+		case r.CPU > odd*expected+slack:
 			sure = expected
 		}
 		d.add(r, sure, possible)
@@ -119,13 +124,23 @@ func (m *meter) learnCost(s *Settings, o *Observation) {
 		}
 		return math.NaN()
 	})
+	if !(cost > 0) {
+		return
+	}
+	if m.cost == 0 {
+		m.cost = cost
+	}
+	const brief = 15 * time.Second // shorter readings are too noisy to judge
+	m.lately = cmp.Or(m.lately, cost)
+	m.lately += (cost - m.lately) * min(float64(o.Step)/float64(brief), 1)
 	since := o.Time.Sub(m.agreed)
+	// At night a request carries much of the idle CPU, which the morning's must not be charged.
+	cheaper := s.Signal != CPU && m.lately < m.cost/2
 	switch {
-	case !(cost > 0):
-	case cost > m.cost/2 && cost < odd*m.cost:
-		m.cost, m.agreed = m.cost+(cost-m.cost)*weight(since, 10*time.Minute), o.Time
-	case m.cost == 0 || cost < m.cost || since > max(probation, 6*o.Step):
-		m.cost, m.agreed = cost, o.Time
+	case cheaper || since > max(probation, 6*o.Step):
+		m.cost, m.agreed = m.lately, o.Time
+	case m.lately < odd*m.cost:
+		m.cost, m.agreed = m.cost+(m.lately-m.cost)*weight(since, 10*time.Minute), o.Time
 	}
 }
 

@@ -86,6 +86,9 @@ func (f *forecaster) predict(m *Model, minute int64, demand float64) forecast {
 			g.used, out = g.model, forecast{expected: square(g.model), learned: true}
 		}
 	}
+	if o := &f.outlook; o.habit > f.high && o.recent+o.habit > g.used {
+		g.used = o.recent + o.habit
+	}
 	if f.latest == nil {
 		f.open = append(f.open, g)
 		f.latest = &f.open[len(f.open)-1]
@@ -93,6 +96,9 @@ func (f *forecaster) predict(m *Model, minute int64, demand float64) forecast {
 	*f.latest = g
 
 	if f.seasoned {
+		if climb := f.outlook.climb(present); climb > 0 {
+			out.expected = max(out.expected, square(present+2*climb))
+		}
 		// A step up to a new record is no reason to expect another as large.
 		ceiling := 1.5 * square(max(f.record, present))
 		out.high, out.highest = min(square(g.used+f.high), ceiling), min(square(g.used+f.highest), ceiling)

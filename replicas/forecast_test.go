@@ -83,3 +83,24 @@ func BenchmarkAdvise50Replicas(b *testing.B) {
 		advisor.Advise(&settings, &o)
 	}
 }
+
+func TestReplicasAreReadyForADailyOpeningBell(t *testing.T) {
+	s := newScenario(t)
+	s.step, s.settings.Regressor = time.Minute, regress.Boosting
+	office := func() observation {
+		if hour := s.now.Hour(); hour >= 9 && hour < 17 {
+			return spread(20, 30)
+		}
+		return spread(4, 30)
+	}
+	assert.Less(t, s.play(2*day+8*time.Hour+50*time.Minute, office).last().Recommended, 9)
+	assert.GreaterOrEqual(t, s.play(8*time.Minute, office).last().Recommended, 20)
+}
+
+func TestASteadyClimbIsExpectedToGoOn(t *testing.T) {
+	s, cores := newScenario(t), 7.0
+	s.step = time.Minute
+	s.hold(2*time.Hour, spread(cores, 40))
+	got := s.play(6*time.Minute, func() observation { cores += 2.1; return spread(cores, 40) }).last()
+	assert.GreaterOrEqual(t, float64(got.Recommended), (cores+2*2.1)/0.7)
+}

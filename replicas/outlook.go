@@ -8,8 +8,12 @@ import (
 // outlook is what a regressor is told of the past. Nearly all of it is relative
 // to recent demand, so what was learned at one level holds at another.
 type outlook struct {
-	recent float32 // NaN after a gap, when there is nothing to go on
-	inputs [outlookInputs]float32
+	recent       float32 // NaN after a gap, when there is nothing to go on
+	last, before float32 // the two latest minutes
+	inputs       [outlookInputs]float32
+	// habit is the rise that came at this time on two of yesterday, the day
+	// before and a week ago. An opening bell is too rare for a regressor to learn.
+	habit float32
 }
 
 const outlookInputs = 12
@@ -18,28 +22,45 @@ const outlookInputs = 12
 // highest demand in the minutes ahead of it.
 func lookBack(past []float32, ahead int) outlook {
 	n := len(past)
-	recent := mean(span(past, n-5, n))
+	recent, last, before := mean(span(past, n-5, n)), mean(span(past, n-1, n)), mean(span(past, n-2, n-1))
 	// What demand did next one cycle ago, and how that time compares with this.
 	rise := func(cycle int) float32 {
 		return highest(span(past, n-cycle+1, n-cycle+1+ahead)) - mean(span(past, n-cycle-5, n-cycle+1))
 	}
 	level := func(cycle int) float32 { return mean(span(past, n-cycle-5, n-cycle+15)) - recent }
-	o := outlook{recent, [outlookInputs]float32{
+	o := outlook{recent: recent, last: last, before: before, inputs: [outlookInputs]float32{
 		0, // present demand
 		recent,
-		mean(span(past, n-1, n)) - recent,
-		mean(span(past, n-2, n-1)) - recent,
+		last - recent,
+		before - recent,
 		mean(span(past, n-15, n)) - recent,
 		mean(span(past, n-hour, n)) - recent,
 		highest(span(past, n-30, n)) - recent,
 		rise(hour), rise(day), rise(week), level(day), level(week),
 	}}
 	for i, v := range o.inputs {
-		if !known(v) {
-			o.inputs[i] = 0
-		}
+		o.inputs[i] = orZero(v)
 	}
+	a, b, c := orZero(rise(day)), orZero(rise(2*day)), orZero(rise(week))
+	o.habit = max(min(a, b), min(max(a, b), c))
 	return o
+}
+
+func orZero(x float32) float32 {
+	if known(x) {
+		return x
+	}
+	return 0
+}
+
+// climb is the least that demand has gained in each of the last two minutes,
+// if it was rising before them too. Trees cannot foresee a steeper ramp than
+// they have seen.
+func (o *outlook) climb(present float32) float32 {
+	if o.before > o.recent {
+		return min(present-o.last, o.last-o.before)
+	}
+	return 0
 }
 
 // at completes the inputs with present demand.

@@ -36,9 +36,9 @@ func (a *Advisor) advisePublished(s *Settings, o *Observation, current int) (int
 	case a.model == nil:
 		return current, Learning
 	case o.Time.Sub(a.applied) >= s.StartUp:
-		const idle = 0.001 // cores
+		const idle, inexact = 0.001, 0.005 // in cores, and in replicas: no fit is exact
 		predicted := float64(a.model.predict([]float32{float32(memory)}))
-		a.count, a.applied = roundUp(float64(current)*math.Max(cores, idle)/math.Max(predicted, idle)), o.Time
+		a.count, a.applied = roundUp(float64(current)*math.Max(cores, idle)/math.Max(predicted, idle)-inexact), o.Time
 	}
 	if int(measured) < current && a.count < current {
 		return current, PartialData

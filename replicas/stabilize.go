@@ -28,7 +28,7 @@ func (n *needs) add(count int, now time.Time) {
 func (n *needs) shrink(count int, now time.Time, patience time.Duration, thrifty bool) int {
 	worth := 0.0
 	if thrifty {
-		worth = patience.Seconds() * (1 + 0.4*float64(count))
+		worth = patience.Seconds() * (2 + 0.4*float64(count))
 	}
 	for i, lower := range slices.Backward(*n) {
 		if enough := now.Sub(lower.since); lower.count < count && enough >= patience && enough.Seconds()*float64(count-lower.count) >= worth {

@@ -139,7 +139,7 @@ func TestALeakOrASpinningThreadNeitherAddsNorPinsReplicas(t *testing.T) {
 			assert.Contains(t, s.serve(25*time.Minute, func() { fault(s) }).causes(), cause)
 			assert.Equal(t, []int{5}, s.counts)
 			s.load = 600
-			s.serve(20*time.Minute, func() { fault(s) })
+			s.serve(25*time.Minute, func() { fault(s) })
 			assert.Less(t, s.advice().Recommended, 5)
 		})
 	}

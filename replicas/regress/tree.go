@@ -54,17 +54,19 @@ func newGrower(d Data, depth int, weight float32) *grower {
 	return g
 }
 
-// quantileEdges cuts each column into bins that hold about as many rows.
+// quantileEdges cuts each column at its quantiles, more finely towards both
+// ends: the rare rows there have the largest errors.
 func quantileEdges(x kernel.Matrix) [][bins]float32 {
 	edges := make([][bins]float32, x.Cols)
-	column := make([]float32, min(x.Rows, 8*bins))
+	column := make([]float32, min(x.Rows, 16*bins))
 	for j := range edges {
 		for i := range column {
 			column[i] = x.Row(i * x.Rows / len(column))[j]
 		}
 		slices.Sort(column)
 		for b := range bins - 1 {
-			edges[j][b] = column[(b+1)*len(column)/bins]
+			quantile := (1 - math.Cos(math.Pi*float64(b+1)/bins)) / 2
+			edges[j][b] = column[int(quantile*float64(len(column)))]
 		}
 		edges[j][bins-1] = math.MaxFloat32
 	}
