@@ -66,6 +66,7 @@ func TestRelease(t *testing.T) {
 
 	t.Run("builder", func(t *testing.T) {
 		t.Chdir(t.TempDir())
+		require.NoError(t, os.Mkdir("bin", 0o700)) // the Builder makes only the last part of its output path
 		version := strings.TrimSpace(runToEnd(t, "go", "list", "-m", "-f", "{{.Version}}", module+"@"+commit))
 		shipped, _, _ := strings.Cut(readText(t, filepath.Join(origin, "otelcol-config", "manifest.yaml")), "\nreplaces:")
 		manifest := writeText(t, "manifest.yaml", strings.ReplaceAll(shipped, module+" v0.0.0", module+" "+version))
