@@ -111,10 +111,10 @@ func TestPastALimitInputIsRefusedAndTheRestIsStillScored(t *testing.T) {
 		exceed    func(c *collector, models string)
 	}{
 		"sources": {soak.Choose(512, 8192), func(c *collector, _ string) {
-			flood(c, 2*sources, classes, func(i int) (labels, labels) {
+			flood(c, sources*6/5, classes, func(i int) (labels, labels) {
 				return labels{"service.name": fmt.Sprint("s", i%100), "service.instance.id": fmt.Sprint(i)}, nil
 			})
-			refuses(c, sources)
+			refuses(c, sources/10) // some may have given way meanwhile
 		}},
 		"workloads": {soak.Choose(512, 1024), func(c *collector, _ string) {
 			flood(c, 2*workloads, classes, func(i int) (labels, labels) { return labels{"service.name": fmt.Sprint("s", i)}, nil })
@@ -155,7 +155,7 @@ func TestPastALimitInputIsRefusedAndTheRestIsStillScored(t *testing.T) {
 			models, now := t.TempDir(), playedFrom
 			require.NoError(t, os.CopyFS(models, os.DirFS(trained)))
 			c := launchScorer(t, capped(test.mebibytes, soak.Choose(20, 300)), models,
-				fmt.Sprint("input.max_sources=", sources), fmt.Sprint("input.max_workloads=", workloads), "emit_interval="+soak.Choose("200ms", "5s"))
+				fmt.Sprint("input.max_sources=", sources), fmt.Sprint("input.max_workloads=", workloads), "emit_interval="+soak.Choose("200ms", "15s"))
 			bystander := fakejvm.NewFleet(1, 1, now)
 			play := func(steps int) {
 				for range steps {

@@ -130,14 +130,13 @@ func (f *foreshock) reset() {
 	f.engine = engine.NewLive(f.config.Engine, modelstore.New(f.backend))
 }
 
+// every rests between calls, so that slow ones cannot keep the input from the lock.
 func every(ctx context.Context, interval time.Duration, do func(context.Context)) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-time.After(interval):
 			do(ctx)
 		}
 	}

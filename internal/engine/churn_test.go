@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -91,28 +92,33 @@ func liveHeap() float64 {
 
 // Not parallel, since it weighs the heap.
 func TestMemoryLevelsOffWhilePodNamesComeAndGo(t *testing.T) {
-	const step, lifetime = time.Minute, 40 // steps
+	const step, longLife, shortLife = time.Minute, 40, 4 // lives are in steps, in the long form
 	span, born := soak.Choose(14*time.Hour, 7*day), soak.Choose(1, 10)
 	steps := int(span / step)
 	p := newPipeline(t, features.Config{}, modelstore.New(unsynced{modelstore.Directory(t.TempDir())}))
 	var (
-		fleet        fakejvm.Fleet
-		names        int
-		heaps        []float64
-		goroutines   = runtime.NumGoroutine()
-		heapAtOutset = liveHeap()
+		lasting, brief fakejvm.Fleet
+		names          int
+		heaps          []float64
+		goroutines     = runtime.NumGoroutine()
+		heapAtOutset   = liveHeap()
 	)
 	for i := 1; i <= steps; i++ {
 		for range born {
-			// One pod in twenty is a job with a name of its own, and so a workload.
-			workload := fmt.Sprint("service", names%born)
-			if names%20 == 0 {
-				workload = fmt.Sprint("job", names)
+			// Some pods stay long enough to teach, and one in twenty is a job with a workload of its own.
+			j := fakejvm.New(fmt.Sprint("service", names%3), fmt.Sprint("pod", names), p.now)
+			if j.Namespace = "prod"; names%20 == 1 {
+				j.Workload = fmt.Sprint("job", names)
 			}
-			j := fakejvm.New(workload, fmt.Sprint("pod", names), p.now)
-			j.Namespace, fleet, names = "prod", append(fleet, j), names+1
+			if names%soak.Choose(2, 10) == 0 {
+				lasting = append(lasting, j)
+			} else {
+				brief = append(brief, j)
+			}
+			names++
 		}
-		fleet = fleet[max(0, len(fleet)-lifetime*born):]
+		lasting, brief = lasting[max(0, len(lasting)-longLife):], brief[max(0, len(brief)-shortLife*born):]
+		fleet := slices.Concat(lasting, brief)
 		p.now = p.now.Add(step)
 		md := fleet.Read(p.now)
 		fleet.Cluster(md, p.now)
@@ -125,7 +131,7 @@ func TestMemoryLevelsOffWhilePodNamesComeAndGo(t *testing.T) {
 	assert.Less(t, heaps[6], 1.1*max(heaps[2], heaps[3]))
 	assert.LessOrEqual(t, runtime.NumGoroutine(), goroutines)
 	assert.Contains(t, p.values("state"), "scoring")
-	assert.LessOrEqual(t, len(p.values("entity")), 2*(lifetime+5)*born, "a JVM and a container for each pod that lives or has just died")
+	assert.LessOrEqual(t, len(p.values("entity")), 2*(longLife+(shortLife+6)*born), "a JVM and a container for each pod that lives or has just died")
 
 	for range 2 * time.Hour / step {
 		p.now = p.now.Add(step)
