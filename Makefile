@@ -35,7 +35,7 @@ eval: build ## detection quality on the labelled recordings in DATA
 lab: ## records labelled runs of real JVMs; flags go in LAB, see docs/lab.md
 	go run ./lab $(LAB)
 
-bench: $(PEERS)/bin/python ## needs micromamba, once
+bench: build $(PEERS)/bin/python ## needs micromamba, once
 	go run ./bench -python $< -only '$(ONLY)'
 
 $(PEERS)/bin/python:

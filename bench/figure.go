@@ -25,10 +25,10 @@ type figure struct {
 }
 
 // goBenchmark is what the benchmark of exactly this name reports in a unit.
-func goBenchmark(pkg, name, unit string) figure { //nolint:unparam // a row may come from any package
+func goBenchmark(pkg, name, unit string) figure {
 	pattern := "^Benchmark" + strings.ReplaceAll(name, "/", "$/^") + "$"
 	return figure{name, unit, func() *exec.Cmd {
-		return exec.Command("go", "test", "-run=^$", "-bench="+pattern, "-cpu=1", pkg)
+		return exec.Command("go", "test", "-run=^$", "-bench="+pattern, "-cpu=1", "-timeout=30m", pkg)
 	}}
 }
 
@@ -43,15 +43,22 @@ func python(by, function string, rows, cols int) figure {
 	}}
 }
 
+// outputs lets several figures come from one long run.
+var outputs = map[string][]byte{}
+
 func (f figure) measure() (float64, error) {
 	if f.command == nil {
 		return 0, nil
 	}
 	cmd := f.command()
 	cmd.Stderr = os.Stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return 0, fmt.Errorf("%v: %w\n%s", cmd, err, out)
+	out, ran := outputs[cmd.String()]
+	if !ran || cmd.Stdin != nil {
+		var err error
+		if out, err = cmd.Output(); err != nil {
+			return 0, fmt.Errorf("%v: %w\n%s", cmd, err, out)
+		}
+		outputs[cmd.String()] = out
 	}
 	words := strings.Fields(string(out))
 	at := slices.Index(words, f.unit)
@@ -69,7 +76,7 @@ func (f figure) format(value float64) string {
 	case strings.HasSuffix(f.unit, "ns/op"):
 		return time.Duration(rounded).String()
 	default:
-		return fmt.Sprint(rounded, " ", f.unit)
+		return fmt.Sprint(rounded, " ", strings.ReplaceAll(f.unit, "-", " "))
 	}
 }
 
