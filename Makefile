@@ -4,9 +4,10 @@ GOLANGCI_LINT ?= golangci-lint
 # The race detector needs a C compiler.
 RACE := $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 
+KUBERNETES ?= bin/kubernetes
 PEERS ?= bin/peers
 
-.PHONY: build test test-portable e2e otelcol eval lab bench lint generate check-generated
+.PHONY: build test test-portable e2e e2e-kubernetes soak release-test otelcol eval lab bench lint generate check-generated
 
 build: ## bin/foreshock
 	go build -o bin/foreshock ./cmd/foreshock
@@ -22,6 +23,19 @@ test-portable: ## needs qemu-user
 # One package at a time, since real JVMs are timed against the wall clock.
 e2e: build otelcol ## needs a JDK
 	go test -tags e2e -count=1 -p 1 -parallel 8 -timeout 20m ./e2e/... ./receiver/foreshockjvmreceiver ./lab
+
+e2e-kubernetes: build $(KUBERNETES)/bin/kube-apiserver ## needs Prometheus, and micromamba once
+	PATH=$(abspath $(KUBERNETES))/bin:$$PATH go test -tags e2e,kubernetes -count=1 -run Kubernetes ./e2e
+
+$(KUBERNETES)/bin/kube-apiserver:
+	micromamba create -y -q -p $(abspath $(KUBERNETES)) -c conda-forge kubernetes-server etcd
+
+soak: build otelcol ## the long forms of the tests of kills, failover, limits and churn; needs 8 GiB
+	FORESHOCK_SOAK=1 go test -count=1 -v -timeout 30m -run 'LevelsOff|TenTimes' ./internal/engine
+	FORESHOCK_SOAK=1 go test -tags e2e -count=1 -v -timeout 60m -run 'Kills|ThreeScorers|PastALimit' ./e2e
+
+release-test: ## needs git and goreleaser
+	go test -tags e2e,release -count=1 -timeout 40m -run TestRelease ./e2e
 
 otelcol: bin/builder-$(COLLECTOR_VERSION)/builder ## bin/otelcol/foreshock-otelcol
 	$< --config otelcol-config/manifest.yaml
@@ -42,7 +56,7 @@ $(PEERS)/bin/python:
 	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 onnx onnxruntime pytorch-cpu scikit-learn
 
 lint:
-	go vet -tags e2e ./...
+	go vet -tags e2e,kubernetes,release ./...
 	$(GOLANGCI_LINT) run
 
 generate:

@@ -45,8 +45,10 @@ type Settings struct {
 	// Target is the share of its capacity that a replica should use at the
 	// expected demand.
 	Target float64 `mapstructure:"target"`
-	Min    int     `mapstructure:"min"`
-	Max    int     `mapstructure:"max"`
+	// Min is the lowest count that is advised.
+	Min int `mapstructure:"min"`
+	// Max is the highest count that is advised.
+	Max int `mapstructure:"max"`
 	// Signal is what measures demand: cpu, requests or a custom series.
 	Signal string `mapstructure:"signal"`
 	// PerReplica is how much of a signal other than CPU fills one replica.

@@ -1,22 +1,19 @@
 package foreshockprometheusexporter
 
 import (
-	"bufio"
-	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/otlptranslator"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 )
 
-// gauges holds the latest value of each series, under the text that starts its
-// line on /metrics. A scrape then has only the values to format, where a
-// client library's registry would check, sort and encode every label again.
+// gauges holds the latest value of each series. It is a prometheus.Gatherer of
+// its own, because a registry would check and sort every label at each scrape.
 type gauges struct {
 	expireAfter time.Duration
 
@@ -34,7 +31,8 @@ type family struct {
 }
 
 type gauge struct {
-	name    string // with its labels
+	key     string
+	labels  []*dto.LabelPair // never changed
 	value   float64
 	updated time.Time
 }
@@ -70,24 +68,24 @@ func (g *gauges) updateMetric(m pmetric.Metric, now time.Time) (used int) {
 	}
 	f := g.families[metric]
 	if f == nil {
-		f = &family{help: helpEscaper.Replace(validText(m.Description())), series: map[string]*gauge{}}
+		f = &family{help: validText(m.Description()), series: map[string]*gauge{}}
 		g.families[metric] = f
 	}
 	for _, point := range m.Gauge().DataPoints().All() {
-		name, ok := g.namer.name(metric, point.Attributes())
+		key, ok := g.namer.key(point.Attributes())
 		if !ok {
 			continue
 		}
 		used++
 		if point.Flags().NoRecordedValue() {
-			delete(f.series, string(name))
+			delete(f.series, string(key))
 			f.sorted = nil
 			continue
 		}
-		s := f.series[string(name)]
+		s := f.series[string(key)]
 		if s == nil {
-			s = &gauge{name: string(name)}
-			f.series[s.name], f.sorted = s, nil
+			s = &gauge{key: string(key), labels: g.namer.pairs()}
+			f.series[s.key], f.sorted = s, nil
 		}
 		s.value, s.updated = point.DoubleValue()+float64(point.IntValue()), now // one of the two is zero
 	}
@@ -112,39 +110,29 @@ func (g *gauges) expire(now time.Time) {
 	})
 }
 
-// A line is a series' name and value, with its family's comments before the first.
-type line struct {
-	text  string
-	value float64
-}
-
-// snapshot copies the page, so that a slow scrape does not hold up the pipeline.
-func (g *gauges) snapshot(now time.Time) []line {
+// Gather copies the values, so that a slow scrape does not hold up the pipeline.
+func (g *gauges) Gather() ([]*dto.MetricFamily, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.expire(now)
-	lines := make([]line, 0, g.size())
-	for _, metric := range slices.Sorted(maps.Keys(g.families)) {
-		f := g.families[metric]
+	g.expire(time.Now())
+	var families []*dto.MetricFamily
+	for _, name := range slices.Sorted(maps.Keys(g.families)) {
+		f := g.families[name]
 		if f.sorted == nil {
-			f.sorted = slices.SortedFunc(maps.Values(f.series), func(a, b *gauge) int { return strings.Compare(a.name, b.name) })
+			f.sorted = slices.SortedFunc(maps.Values(f.series), func(a, b *gauge) int { return strings.Compare(a.key, b.key) })
 		}
-		comments := "# HELP " + metric + " " + f.help + "\n# TYPE " + metric + " gauge\n"
-		for _, s := range f.sorted {
-			lines, comments = append(lines, line{comments + s.name, s.value}), ""
+		copies := make([]struct {
+			metric dto.Metric
+			gauge  dto.Gauge
+			value  float64
+		}, len(f.sorted))
+		metrics := make([]*dto.Metric, len(f.sorted))
+		for i, s := range f.sorted {
+			c := &copies[i]
+			c.value, c.gauge.Value, c.metric.Gauge, c.metric.Label = s.value, &c.value, &c.gauge, s.labels
+			metrics[i] = &c.metric
 		}
+		families = append(families, &dto.MetricFamily{Name: &name, Help: &f.help, Type: dto.MetricType_GAUGE.Enum(), Metric: metrics})
 	}
-	return lines
-}
-
-// write writes all series in Prometheus's text format.
-func (g *gauges) write(w io.Writer, now time.Time) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	for _, l := range g.snapshot(now) {
-		text := append(append(out.AvailableBuffer(), l.text...), ' ')
-		if _, err := out.Write(append(strconv.AppendFloat(text, l.value, 'g', -1, 64), '\n')); err != nil {
-			return err
-		}
-	}
-	return out.Flush()
+	return families, nil
 }

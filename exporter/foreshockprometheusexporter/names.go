@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/otlptranslator"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
@@ -12,55 +13,57 @@ import (
 var (
 	metricNamer = otlptranslator.NewMetricNamer("", otlptranslator.UnderscoreEscapingWithSuffixes)
 	labelNamer  = otlptranslator.LabelNamer{}
-
-	helpEscaper  = strings.NewReplacer(`\`, `\\`, "\n", `\n`)
-	valueEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, `"`, `\"`)
 )
 
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
-// seriesNamer spells series as the text format does. Its zero value is ready.
+// seriesNamer turns attributes into labels. Its zero value is ready.
 type seriesNamer struct {
 	labelNames map[string]string // by attribute key; empty where there is none
+	shared     map[label]*dto.LabelPair
 	labels     []label
 	text       []byte
 }
 
 type label struct{ name, value string }
 
-// name returns metric{label="value",...}, which is valid until the next call.
+// key identifies a series within its family, and is valid until the next call.
 // It refuses labels that would make Prometheus refuse the whole page.
-func (n *seriesNamer) name(metric string, attributes pcommon.Map) (text []byte, ok bool) {
+func (n *seriesNamer) key(attributes pcommon.Map) (key []byte, ok bool) {
 	n.labels = n.labels[:0]
 	for key, value := range attributes.All() {
 		if text := value.AsString(); text != "" { // to Prometheus, an empty label is none
-			n.labels = append(n.labels, label{n.labelName(key), text})
+			n.labels = append(n.labels, label{n.labelName(key), validText(text)})
 		}
 	}
 	slices.SortFunc(n.labels, func(a, b label) int { return strings.Compare(a.name, b.name) })
 
-	n.text = append(n.text[:0], metric...)
-	separator := byte('{')
+	const separator = 0xff // which valid text lacks
+	n.text = n.text[:0]
 	for i, l := range n.labels {
 		if l.name == "" || l.name == "__name__" || (i > 0 && l.name == n.labels[i-1].name) {
 			return nil, false
 		}
-		n.text = append(append(append(n.text, separator), l.name...), '=', '"')
-		n.text, separator = append(append(n.text, escape(l.value)...), '"'), ','
-	}
-	if len(n.labels) > 0 {
-		n.text = append(n.text, '}')
+		n.text = append(append(append(append(n.text, l.name...), separator), l.value...), separator)
 	}
 	return n.text, true
 }
 
-func escape(value string) string {
-	for _, c := range []byte(value) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			return valueEscaper.Replace(validText(value))
-		}
+// pairs returns the labels behind the latest key. Series share their pairs,
+// which would otherwise be most of the exporter's memory.
+func (n *seriesNamer) pairs() []*dto.LabelPair {
+	const mostShared = 100_000
+	if n.shared == nil || len(n.shared) >= mostShared {
+		n.shared = map[label]*dto.LabelPair{}
 	}
-	return value
+	pairs := make([]*dto.LabelPair, len(n.labels))
+	for i, l := range n.labels {
+		if n.shared[l] == nil {
+			n.shared[l] = &dto.LabelPair{Name: new(l.name), Value: new(l.value)}
+		}
+		pairs[i] = n.shared[l]
+	}
+	return pairs
 }
 
 func (n *seriesNamer) labelName(key string) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 	"github.com/klauspost/compress/gzip"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
 	"go.opentelemetry.io/collector/config/confighttp"
@@ -49,10 +50,7 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 	}
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		_ = s.gauges.write(w, time.Now()) // fails only when the scraper has left
-	})
+	mux.Handle("GET /metrics", promhttp.HandlerFor(s.gauges, promhttp.HandlerOpts{DisableCompression: true}))
 	if s.board != nil && s.config.Status.Endpoint == "" {
 		s.board.Handle(mux, true)
 		return s.serve(ctx, host, "/metrics and the status page", s.config.Server, compress(mux))

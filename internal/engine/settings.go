@@ -45,6 +45,7 @@ func (p Preset) detectors() detectors.Settings {
 
 // Settings is everything that users can set about the engine.
 type Settings struct {
+	// Preset is the form of the detectors: default, or published for the papers' inputs, sizes and rules.
 	Preset   Preset            `mapstructure:"preset"`
 	Learning Learning          `mapstructure:"learning"`
 	Replicas replicas.Settings `mapstructure:"replicas"`

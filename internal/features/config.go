@@ -41,12 +41,15 @@ type Config struct {
 
 // Group gives the workloads that match a pattern one name within their namespace.
 type Group struct {
+	// Match is the pattern.
 	Match string `mapstructure:"match"`
-	Name  string `mapstructure:"name"`
+	// Name is what the matching workloads are called.
+	Name string `mapstructure:"name"`
 }
 
 // Series makes a feature of a metric. An entity's points are added up.
 type Series struct {
+	// Metric is the metric's name.
 	Metric string `mapstructure:"metric"`
 	// Feature is its name in the results. Empty means the metric's.
 	Feature string `mapstructure:"feature"`
