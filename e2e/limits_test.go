@@ -114,7 +114,8 @@ func TestPastALimitInputIsRefusedAndTheRestIsStillScored(t *testing.T) {
 			flood(c, sources*6/5, classes, func(i int) (labels, labels) {
 				return labels{"service.name": fmt.Sprint("s", i%100), "service.instance.id": fmt.Sprint(i)}, nil
 			})
-			refuses(c, sources/10) // some may have given way meanwhile
+			refuses(c, 1) // from then on, those that have been silent for a minute give way
+			assert.LessOrEqual(c.t, c.count("foreshock_entities"), float64(sources))
 		}},
 		"workloads": {soak.Choose(512, 1024), func(c *collector, _ string) {
 			flood(c, 2*workloads, classes, func(i int) (labels, labels) { return labels{"service.name": fmt.Sprint("s", i)}, nil })

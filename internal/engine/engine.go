@@ -123,8 +123,9 @@ func (e *Engine) judgePending(each func(*Result)) {
 		e.sync(g)
 	}
 	for _, g := range e.touched {
+		before := g.workload.advice.Recommended
 		e.advise(g.workload)
-		e.saveUnmetAdvice(g.workload)
+		e.saveUnmetAdvice(g.workload, before)
 	}
 	clear(e.touched)
 	e.touched = e.touched[:0]

@@ -240,7 +240,7 @@ func TestAWorkloadThatFallsSilentIsSavedBeforeItIsForgotten(t *testing.T) {
 }
 
 func TestAdviceThatHasYetToBeMetOutlivesAKill(t *testing.T) {
-	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Replicas.SeesAll = true })
+	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Replicas.SeesAll, w.settings.Learning.Frozen = true, true })
 	j := w.start("pod")
 	w.run(20 * time.Minute)
 	j.Load = 900

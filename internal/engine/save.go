@@ -66,13 +66,11 @@ func (s *saving) takeMemory() {
 
 func (s *saving) run(ctx context.Context) (err error) {
 	if s.state != nil {
-		err = s.e.store.SaveState(ctx, s.state)
+		err = excuseReadOnly(s.e.store.SaveState(ctx, s.state), s.g.frozen)
 	}
 	switch {
 	case errors.Is(err, modelstore.ErrSuperseded):
 		return err
-	case s.g.frozen && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)):
-		return nil // frozen models may well be mounted read-only
 	case s.model != nil && s.modelWasReplaced(ctx):
 		return err
 	}
@@ -128,10 +126,27 @@ func (e *Engine) saveSilent(g *group) {
 }
 
 // saveUnmetAdvice keeps the stored count fresh while it is above the present
-// one, which is all that a collector without it would hold on to.
-func (e *Engine) saveUnmetAdvice(w *workload) {
+// one, which is all that a collector without it would hold on to. A count is
+// state rather than learning, so it is saved even when that is frozen.
+func (e *Engine) saveUnmetAdvice(w *workload, before int) {
 	const every = 3 * time.Minute
-	if e.live && w.advice.Recommended > w.advice.Current && w.latest.Sub(w.saved) >= every {
-		e.checkpointWorkload(w)
+	count := w.advice.Recommended
+	if !e.live || !w.recalled || w.busy || count <= w.advice.Current {
+		return
 	}
+	if lasting := w.lasting || w.latest.Sub(w.first) >= e.settings.Learning.MinSpan; !lasting || (count <= before && w.latest.Sub(w.saved) < every) {
+		return
+	}
+	t := e.saveDemandTask(w)
+	save := t.run
+	t.run = func(ctx context.Context) error { return excuseReadOnly(save(ctx), e.settings.Learning.Frozen) }
+	e.queue.push(t)
+}
+
+// excuseReadOnly allows for frozen models, which may well be mounted so.
+func excuseReadOnly(err error, frozen bool) error {
+	if frozen && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
+		return nil
+	}
+	return err
 }
