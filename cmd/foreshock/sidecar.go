@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -64,6 +66,10 @@ With --config it is an OpenTelemetry Collector like any other.`
 	flags.StringVar(&httpConfig, "http-config", "", httpConfigUsage)
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
+		// Most of a gateway's heap lives for good, so Go's habit of letting it double buys little.
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(30)
+		}
 		for _, name := range []string{"history", "labels", "http-config"} {
 			if flags.Changed(name) && prometheus == "" {
 				return fmt.Errorf("--%s needs --prometheus URL", name)

@@ -22,8 +22,14 @@ type History struct {
 
 // Add appends a reading, unless it is no later than the one before it.
 func (h *History) Add(p Point) {
-	if n := len(h.Points); n > 0 && p.At <= h.Points[n-1].At {
+	switch n := len(h.Points); {
+	case n > 0 && p.At <= h.Points[n-1].At:
 		return
+	case n > 1 && p.Value == h.Points[n-1].Value && p.Value == h.Points[n-2].Value:
+		h.Points[n-1] = p // a flat stretch needs only its ends, and most series are flat
+		return
+	case n == cap(h.Points) && n < capacity:
+		h.Points = append(make([]Point, 0, min(3*max(n, 1)+1, capacity)), h.Points...)
 	}
 	if len(h.Points) == capacity {
 		// Drop the point that leaves the smallest hole for its age.
@@ -35,7 +41,7 @@ func (h *History) Add(p Point) {
 		}
 		h.Points = slices.Delete(h.Points, drop, drop+1)
 	}
-	h.Points = append(slices.Grow(h.Points, capacity-len(h.Points)), p)
+	h.Points = append(h.Points, p)
 }
 
 // Climb is a steady rise that lasts up to the newest reading.
