@@ -11,6 +11,10 @@ import (
 // to weeks.
 const capacity = 36
 
+// flatPoints is all that a series needs that has never moved, as most have
+// not: its start, and enough of its end for a climb to begin at.
+const flatPoints = 8
+
 // Point is one reading, At so many seconds after an origin of the caller's choice.
 type Point struct{ At, Value float32 }
 
@@ -25,11 +29,12 @@ func (h *History) Add(p Point) {
 	switch n := len(h.Points); {
 	case n > 0 && p.At <= h.Points[n-1].At:
 		return
-	case n > 1 && p.Value == h.Points[n-1].Value && p.Value == h.Points[n-2].Value:
-		h.Points[n-1] = p // a flat stretch needs only its ends, and most series are flat
-		return
+	case n == flatPoints && !slices.ContainsFunc(h.Points, func(old Point) bool { return old.Value != p.Value }):
+		h.Points = slices.Delete(h.Points, 1, 2)
+	case n == 0:
+		h.Points = make([]Point, 0, flatPoints)
 	case n == cap(h.Points) && n < capacity:
-		h.Points = append(make([]Point, 0, min(3*max(n, 1)+1, capacity)), h.Points...)
+		h.Points = append(make([]Point, 0, capacity), h.Points...)
 	}
 	if len(h.Points) == capacity {
 		// Drop the point that leaves the smallest hole for its age.
