@@ -50,7 +50,7 @@ lab: ## records labelled runs of real JVMs; flags go in LAB, see docs/lab.md
 	go run ./lab $(LAB)
 
 bench: build $(PEERS)/bin/python ## needs micromamba, once
-	go run ./bench -python $< -only '$(ONLY)'
+	go run ./bench -python $(PEERS)/bin/python -only '$(ONLY)'
 
 $(PEERS)/bin/python:
 	micromamba create -y -q -p $(abspath $(PEERS)) -c conda-forge python=3.12 onnx onnxruntime pytorch-cpu scikit-learn

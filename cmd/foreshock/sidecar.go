@@ -68,7 +68,7 @@ With --config it is an OpenTelemetry Collector like any other.`
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		// Most of a gateway's heap lives for good, so Go's habit of letting it double buys little.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(30)
+			debug.SetGCPercent(20)
 		}
 		for _, name := range []string{"history", "labels", "http-config"} {
 			if flags.Changed(name) && prometheus == "" {

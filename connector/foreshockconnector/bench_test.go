@@ -2,6 +2,7 @@ package foreshockconnector_test
 
 import (
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 
@@ -54,7 +55,12 @@ func BenchmarkBatch(b *testing.B) {
 			}, time.Minute, 10*time.Millisecond)
 			for frozen && b.Loop() {
 				b.StopTimer()
-				md := next()
+				// The batch arrives freshly decoded, without the garbage of making it.
+				encoded, err := new(pmetric.ProtoMarshaler).MarshalMetrics(next())
+				require.NoError(b, err)
+				runtime.GC()
+				md, err := new(pmetric.ProtoUnmarshaler).UnmarshalMetrics(encoded)
+				require.NoError(b, err)
 				b.StartTimer()
 				require.NoError(b, c.ConsumeMetrics(b.Context(), md))
 			}
