@@ -18,9 +18,10 @@ func (m *Model) expect(s *Scratch, targets []int) {
 		for i, row := range targets {
 			actual, expected, deviations := s.actual.Row(row), s.expected[d].Row(i), s.deviations[d].Row(i)
 			move := len(m.Inputs)
-			for j, in := range m.Inputs {
-				deviations[j] = in.Harm.deviation(actual[j], expected[j])
-				if in.Harm == Change && d != LSTM {
+			for j := range deviations {
+				harm := m.Inputs[j].Harm
+				deviations[j] = harm.deviation(actual[j], expected[j])
+				if harm == Change && d != LSTM {
 					deviations[j] = float32(math.Hypot(float64(deviations[j]), float64(s.points.Row(i)[move]-expected[move])))
 					move++
 				}
@@ -63,12 +64,13 @@ func (m *Model) pointWidth() int {
 
 // deviation is the harmful part of the gap between two values.
 func (h Harm) deviation(actual, expected float32) float32 {
-	switch gap := actual - expected; {
-	case h != Harmless && gap > 0:
-		return gap
-	case h == Change && gap < 0:
-		return -gap
-	default: // also when the value is absent
+	gap := actual - expected
+	switch {
+	case h == Harmless || absent(gap):
 		return 0
+	case h == Change:
+		return max(gap, -gap)
+	default:
+		return max(gap, 0) // its sign is a toss-up, so a branch would cost more
 	}
 }

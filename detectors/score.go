@@ -115,22 +115,23 @@ func (m *Model) scoreDeviations(s *Scratch, i int, memory *Echo, vote Vote) {
 		memory.squares = make([]float32, int(Count)*width)
 	}
 	score := &s.scores[i]
+	inputs, consensus := score.Inputs, score.Expected
 	for d := range Count {
-		expected, squares := s.expected[d].Row(i), memory.squares[int(d)*width:]
+		expected, squares, tolerances := s.expected[d].Row(i), memory.squares[int(d)*width:], m.Tolerances[d]
 		share := vote.share(d)
 		var total float32
 		for j, deviation := range s.deviations[d].Row(i) {
-			square := echo(squares[j], deviation/(m.Tolerances[d][j]*vote.Threshold))
+			square := echo(squares[j], deviation/(tolerances[j]*vote.Threshold))
 			squares[j] = clamp(square, 0, loudestEcho)
 			total += square
-			score.Inputs[j] += share * root(square)
-			score.Expected[j] += share * expected[j]
+			inputs[j] += share * root(square)
+			consensus[j] += share * expected[j]
 		}
 		score.Detectors[d] = root(total)
 		score.Combined += share * root(total)
 	}
 	for j, scale := range m.Scales {
-		score.Expected[j] = clamp(scale.Centre+scale.Spread*score.Expected[j], scale.Low, scale.High)
+		consensus[j] = clamp(scale.Centre+scale.Spread*consensus[j], scale.Low, scale.High)
 	}
 }
 

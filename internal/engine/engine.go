@@ -12,6 +12,7 @@ import (
 
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
 	modelstore "github.com/foreshock/foreshock/model-store"
@@ -34,6 +35,7 @@ type Engine struct {
 
 	// Reused from one batch to the next.
 	touched  []*group
+	row      []float32
 	rows     kernel.Matrix
 	subjects []detectors.Subject
 	scratch  detectors.Scratch
@@ -73,38 +75,71 @@ func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) 
 		w := e.workload(scale.Workload)
 		w.scale, w.scaleSeen = scale, now
 	}
+	var g *group
 	for i := range batch.Samples {
 		s := &batch.Samples[i]
-		g := e.group(s.Entity.Group)
+		if g == nil || g.id != s.Entity.Group {
+			g = e.group(s.Entity.Group)
+		}
 		ent := g.byName[s.Entity.Name]
 		if ent == nil {
 			ent = g.add(s.Entity)
 			e.entities++
 		}
-		if ent.pending {
-			e.judgePending(each) // its previous sample comes first
-		}
-		if e.live {
-			g.noteAbsence(s)
-		}
-		ent.observe(s, g.schema, e.settings.Learning.WarmUp)
-		g.resume(ent)
-		ent.seen, ent.pending, g.seen, g.parted = now, true, now, false
-		if !s.History {
-			g.live = now
+		if ent.pending != nil {
+			e.judgePending(now, each) // its previous sample comes first
 		}
 		if len(g.pending) == 0 {
 			e.touched = append(e.touched, g)
 		}
-		g.pending = append(g.pending, ent)
+		ent.pending, g.pending = s, append(g.pending, ent)
 	}
-	e.judgePending(each)
+	e.judgePending(now, each)
 	e.sweep(now)
 }
 
-// judgePending scores the waiting entities, a group at a time.
-func (e *Engine) judgePending(each func(*Result)) {
+// take gives a group's waiting samples to their entities.
+func (e *Engine) take(g *group, now time.Time) {
+	for i, ent := range g.pending {
+		s := ent.pending
+		if s == nil {
+			return // they have been taken
+		}
+		prepare(g.pending[i+1:])
+		if e.live {
+			g.noteAbsence(s)
+		}
+		ent.observe(s, g.schema, e.settings.Learning.WarmUp, &e.row)
+		g.resume(ent)
+		ent.seen, ent.pending, g.seen, g.parted = now, nil, now, false
+		if !s.History {
+			g.live = now
+		}
+	}
+}
+
+// prepare asks for the state of the entities that come next, a link at a time.
+func prepare(next []*entity) {
+	if len(next) > 2 {
+		prefetch.Value(next[2])
+	}
+	if len(next) > 1 {
+		prefetch.Value(next[1].tracker)
+		prefetch.Value(next[1].pending)
+	}
+	if len(next) > 0 && next[0].tracker != nil {
+		next[0].tracker.Prefetch()
+		prefetch.Slice(next[0].history.values)
+	}
+}
+
+// judgePending deals with the waiting samples a group at a time, so that the
+// group is scored as one batch and while its state is in the processor's cache.
+func (e *Engine) judgePending(now time.Time, each func(*Result)) {
 	for _, g := range e.touched {
+		for _, related := range g.workload.groups { // a container's verdict depends on its JVM
+			e.take(related, now)
+		}
 		scores := e.score(g)
 		for _, ent := range g.pending {
 			var score *detectors.Score
@@ -113,7 +148,7 @@ func (e *Engine) judgePending(each func(*Result)) {
 			}
 			e.learn(g, ent, e.judge(g, ent, score))
 			g.workload.notice(ent)
-			if ent.pending = false; each != nil {
+			if each != nil {
 				each(&ent.result)
 			}
 		}

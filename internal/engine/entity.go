@@ -17,9 +17,9 @@ type entity struct {
 	result   Result
 	replica  string
 	problem  string
-	seen     time.Time // when its latest sample arrived
-	pending  bool      // that sample has yet to be judged
-	past     bool      // it is history, to be learned from and not reported
+	seen     time.Time      // when its latest sample arrived
+	pending  *sample.Sample // its next, while Observe runs
+	past     bool           // its latest sample is history, to be learned from and not reported
 	restarts verdict.Restarts
 
 	node *node // nil for other kinds
@@ -41,7 +41,8 @@ type process struct {
 	novel     bool // one of them is unlike what the model knows
 }
 
-func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time.Duration) {
+// observe takes in a sample. row is scratch space.
+func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time.Duration, row *[]float32) {
 	v := &s.Values
 	restarted := !ent.started.IsZero() && s.Started.After(ent.started)
 	// The count and the start time tell of the same restart, seldom in the same sample.
@@ -61,8 +62,8 @@ func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time
 		ent.history.length, ent.unlearned = 0, 0
 	}
 	if ready {
-		row := ent.history.next(s.Time)
 		*row = schema.Row(*row, ent.tracker, s)
+		ent.history.add(s.Time, *row)
 	}
 }
 
@@ -76,31 +77,6 @@ func (ent *entity) visible(now time.Time, expireAfter, groupStep time.Duration) 
 		}
 	}
 	return now.Sub(ent.seen) <= expireAfter
-}
-
-// history is an entity's latest consecutive rows.
-type history struct {
-	rows   [episodeRows][]float32
-	times  [episodeRows]float64
-	newest int
-	length int
-}
-
-// next makes room for a row and returns the slice that it may overwrite.
-func (h *history) next(at time.Time) *[]float32 {
-	h.newest, h.length = (h.newest+1)%episodeRows, min(h.length+1, episodeRows)
-	h.times[h.newest] = seconds(at)
-	return &h.rows[h.newest]
-}
-
-func (h *history) index(age int) int { return (h.newest - age + episodeRows) % episodeRows }
-
-// value returns a column of the row that came age rows before the newest.
-func (h *history) value(age, column int) float32 {
-	if row := h.rows[h.index(age)]; column >= 0 && column < len(row) {
-		return row[column]
-	}
-	return float32(math.NaN())
 }
 
 func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }

@@ -36,13 +36,9 @@ func (m *memory) span() float64 { return m.last - m.first }
 // episode copies a full history, less the columns in which it has nothing.
 func (h *history) episode(entity string) modelstore.Episode {
 	e := modelstore.Episode{Entity: entity, First: h.times[h.index(episodeRows-1)], Last: h.times[h.newest]}
-	width := 0
-	for _, row := range h.rows {
-		width = max(width, len(row))
-	}
-	for column := range width {
+	for column := range h.width {
 		for age := range episodeRows {
-			if !absent(h.value(age, column)) {
+			if !absent(h.row(age).at(column)) {
 				e.Columns = append(e.Columns, uint16(column))
 				break
 			}
@@ -51,7 +47,7 @@ func (h *history) episode(entity string) modelstore.Episode {
 	e.Values = make([]float32, 0, episodeRows*len(e.Columns))
 	for age := episodeRows - 1; age >= 0; age-- {
 		for _, column := range e.Columns {
-			e.Values = append(e.Values, h.value(age, int(column)))
+			e.Values = append(e.Values, h.row(age).at(int(column)))
 		}
 	}
 	return e

@@ -18,8 +18,9 @@ func (e *Engine) score(g *group) []detectors.Score {
 			continue
 		}
 		for age := g.model.Detectors.History(); age >= 0; age-- {
+			row := ent.history.row(age)
 			for _, column := range g.columns {
-				e.rows.Data = append(e.rows.Data, ent.history.value(age, column))
+				e.rows.Data = append(e.rows.Data, row.at(column))
 			}
 		}
 		e.subjects = append(e.subjects, detectors.Subject{Time: seconds(ent.result.Time), Echo: &ent.echo})
@@ -49,7 +50,7 @@ func (e *Engine) state(g *group, ent *entity) State {
 		if in.Harm == detectors.Harmless {
 			continue
 		}
-		if !absent(ent.history.value(0, g.columns[j])) {
+		if !absent(ent.history.row(0).at(g.columns[j])) {
 			return Scoring
 		}
 		missing = cmp.Or(missing, in.Name)
@@ -91,11 +92,11 @@ func (e *Engine) judge(g *group, ent *entity, score *detectors.Score) verdict.Ve
 
 // weigh adds the model's view to the evidence.
 func (g *group) weigh(evidence *verdict.Evidence, ent *entity, score *detectors.Score) {
-	m := g.model.Detectors
+	m, row := g.model.Detectors, ent.history.row(0)
 	evidence.Scored, evidence.Score, evidence.LoadKnown = true, score.Combined, m.Load != nil
 	evidence.PlainInputs = g.id.Kind == sample.Custom || m.Published != nil
 	if m.Load != nil {
-		evidence.Overload = ent.history.value(0, g.columns[m.Load.Input]) / m.Load.Peak
+		evidence.Overload = row.at(g.columns[m.Load.Input]) / m.Load.Peak
 	}
 	for j, in := range m.Inputs {
 		signal, ok := g.schema.Signal(g.columns[j])
@@ -104,7 +105,7 @@ func (g *group) weigh(evidence *verdict.Evidence, ent *entity, score *detectors.
 			continue
 		}
 		evidence.Findings[signal] = verdict.Finding{
-			Watched: !absent(ent.history.value(0, g.columns[j])),
+			Watched: !absent(row.at(g.columns[j])),
 			Score:   score.Inputs[j], Expected: score.Expected[j], Slack: in.Slack, Peak: m.Scales[j].High,
 		}
 	}
@@ -115,7 +116,7 @@ func (g *group) explain(dst []Feature, ent *entity, score *detectors.Score) []Fe
 	const few, minor = 3, 0.25
 	highest := slices.Max(score.Inputs)
 	for j, in := range g.model.Detectors.Inputs {
-		if observed := ent.history.value(0, g.columns[j]); score.Inputs[j] > minor*highest && in.Harm != detectors.Harmless && !absent(observed) {
+		if observed := ent.history.row(0).at(g.columns[j]); score.Inputs[j] > minor*highest && in.Harm != detectors.Harmless && !absent(observed) {
 			dst = append(dst, Feature{in.Name, score.Inputs[j], observed, score.Expected[j]})
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
@@ -54,15 +55,14 @@ func (x *Extractor) Add(md pmetric.Metrics, now time.Time) sample.Batch {
 	x.startBatch()
 	x.requests++
 	x.registry.clock = cmp.Or(instantOf(now), x.registry.clock)
-	points := x.scanner.scan(md, instantOf(now))
+	x.scanner.scan(md, instantOf(now))
 	if now.IsZero() {
 		x.registry.clock = cmp.Or(x.scanner.latest, x.registry.clock)
 	}
 
-	for i := range points {
-		x.addPoint(&points[i])
-	}
-	for _, src := range x.touched {
+	x.scanner.points.drain(x.addPoint)
+	for i, src := range x.touched {
+		x.prepare(x.touched[i+1:])
 		if src.round.isOpen() && src.isComplete() {
 			x.finish(src)
 		}
@@ -108,7 +108,7 @@ func (x *Extractor) startBatch() {
 	x.batch = sample.Batch{Samples: x.batch.Samples[:0], Scales: x.batch.Scales[:0]}
 }
 
-func (x *Extractor) addPoint(p *point) {
+func (x *Extractor) addPoint(p point) {
 	src := p.source
 	if src.request != x.requests {
 		src.request, src.scanned = x.requests, 0
@@ -128,6 +128,20 @@ func (x *Extractor) addPoint(p *point) {
 		src.seen = x.registry.clock
 	}
 	x.stats.count(reason)
+}
+
+// prepare asks for what finishing the next sources will read, a link at a time.
+func (x *Extractor) prepare(next []*source) {
+	if len(next) < 4 {
+		return
+	}
+	prefetch.Value(next[3])
+	prefetch.Value(next[2].entity)
+	prefetch.Slice(next[1].series)
+	if e := next[1].entity; e != nil {
+		prefetch.Value(e.replica)
+		prefetch.Slice(e.sources)
+	}
 }
 
 // finish closes the round of src and emits what it gives. The complete rounds

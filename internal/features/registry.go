@@ -7,6 +7,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
@@ -52,14 +53,14 @@ func newRegistry(cfg Config) *registry {
 
 // source returns the subject's source for a point, or nil if there is none and
 // either the point is of no use or there is no room.
-func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
+func (r *registry) source(of *subject, match *dialect.Match, p point) *source {
 	d := match.Dialect
 	key := sourceKey{of.hash, match.Channel}
 	if d.Controller != "" {
 		key.subject = of.OwnerHash()
 	}
 	src, known := r.sources[key]
-	if !known {
+	if prefetch.Value(src); !known {
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil
 		}
@@ -73,7 +74,7 @@ func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 
 	switch {
 	case src.entity != nil:
-		if src.entity.replica.owner == "" && of.HasOwner() && !of.TooLong() {
+		if of.HasOwner() && src.entity.replica.owner == "" && !of.TooLong() {
 			id := of.Clone()
 			src.entity.replica.learn(&id)
 		}

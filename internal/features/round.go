@@ -24,7 +24,7 @@ type round struct {
 
 func (r *round) isOpen() bool { return r.time != 0 }
 
-func (r *round) note(p *point, request uint64, reset bool) {
+func (r *round) note(p point, request uint64, reset bool) {
 	if !r.isOpen() {
 		r.request = request
 	}

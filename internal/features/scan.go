@@ -3,7 +3,6 @@ package features
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,9 +25,10 @@ type scanner struct {
 	stats             *Stats
 	own               dialect.Catalog // the user's series
 	workloadAttribute string
+	routes            dialect.Memo
 
 	now       instant // of arrival; 0 offline
-	points    []point
+	points    queue
 	scratch   subject
 	nodes     []nodeMetric
 	latest    instant // of the points
@@ -41,6 +41,9 @@ type subject struct {
 	identity.Identity
 	hash  uint64
 	attrs pcommon.Map // of its resource
+
+	// The source of its latest point, which is most likely that of the next.
+	source *source
 }
 
 // A nodeMetric waits for the end of its request, which may yet name its node.
@@ -51,11 +54,9 @@ type nodeMetric struct {
 	history  bool
 }
 
-// scan returns the points of md, those of each source in time order. They are
-// valid until the next call.
-func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
-	clear(s.points) // so that forgotten sources can be collected
-	s.now, s.points, s.latest, s.unordered = now, s.points[:0], 0, false
+// scan queues the points of md, those of each source in time order.
+func (s *scanner) scan(md pmetric.Metrics, now instant) {
+	s.now, s.latest, s.unordered = now, 0, false
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)
 	}
@@ -66,9 +67,8 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 	clear(s.nodes)
 	s.nodes = s.nodes[:0]
 	if s.unordered {
-		slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.time, b.time) })
+		s.points.sortByTime()
 	}
-	return s.points
 }
 
 func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
@@ -76,11 +76,8 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 	for _, sm := range rm.ScopeMetrics().All() {
 		s.history = isHistory(sm)
 		for _, m := range sm.Metrics().All() {
-			matches := dialect.Lookup(m.Name())
-			if own := s.own.Lookup(m); own != nil {
-				matches = slices.Concat(matches, own)
-			}
-			if len(matches) == 0 {
+			known, own := dialect.Lookup(m.Name()), s.own.Lookup(m)
+			if known == nil && own == nil {
 				s.stats.Unrelated++
 				continue
 			}
@@ -89,37 +86,44 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 				resource.Overlay(resource.attrs)
 				resource.hash = resource.Hash()
 			}
-			for i := range matches {
-				if match := &matches[i]; match.Dialect.Kind == sample.Node {
-					s.nodes = append(s.nodes, nodeMetric{m, match, resource, s.history})
-				} else {
-					s.scanMetric(m, match, &resource)
-				}
-			}
+			s.scanMatches(m, known, &resource)
+			s.scanMatches(m, own, &resource)
+		}
+	}
+}
+
+func (s *scanner) scanMatches(m pmetric.Metric, matches []dialect.Match, resource *subject) {
+	for i := range matches {
+		if match := &matches[i]; match.Dialect.Kind == sample.Node {
+			s.nodes = append(s.nodes, nodeMetric{m, match, *resource, s.history})
+		} else {
+			s.scanMetric(m, match, resource)
 		}
 	}
 }
 
 func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *subject) {
 	d, scale := match.Dialect, match.Scale(m.Unit())
-	var shared *source // of the points that name no subject of their own
 	for i := range pointCount(m) {
-		var p point
+		p := s.points.blank()
 		attrs := p.read(m, i)
-		if p.route = match.Route(attrs); p.route == nil {
+		if !match.Accepts(attrs) {
+			continue
+		}
+		hash, namesSubject := hashAttributes(attrs, d.SeriesKeys)
+		if p.route = s.routes.Route(match, attrs, hash+match.Salt); p.route == nil {
 			continue
 		}
 		if p.route.Form == dialect.Timer && match.Part == dialect.Whole && !p.timer { // a summary's quantile
 			continue
 		}
-		hash, namesSubject := hashAttributes(attrs, d.SeriesKeys)
 		of := resource
 		if namesSubject || d.View != nil || d.Kind == sample.Node {
 			if of = s.subjectOf(d, resource, attrs); of == nil {
 				continue
 			}
 		}
-		if reason := s.date(&p); reason != usable {
+		if reason := s.date(p); reason != usable {
 			s.stats.count(reason)
 			continue
 		}
@@ -134,14 +138,12 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 		p.value *= scale
 		p.key = seriesKey(p.route, hash+match.Salt)
 
-		if of != resource {
-			p.source = s.registry.source(of, match, &p)
-		} else if p.source = shared; shared == nil {
-			shared = s.registry.source(of, match, &p)
-			p.source = shared
+		if of.source == nil || of.source.channel != match.Channel || of.source.entity == nil {
+			of.source = s.registry.source(of, match, p)
 		}
+		p.source = of.source
 		s.chooseWorkload(p.source, attrs, resource.attrs)
-		s.keep(&p, attrs)
+		s.keep(p, attrs)
 	}
 }
 
@@ -156,7 +158,7 @@ func (s *scanner) subjectOf(d *dialect.Dialect, resource *subject, attrs pcommon
 	if d.Kind == sample.Node {
 		of.BecomeNode(s.registry.directory.node)
 	}
-	of.hash = of.Hash()
+	of.hash, of.source = of.Hash(), nil
 	return of
 }
 
@@ -173,7 +175,7 @@ func (s *scanner) chooseWorkload(src *source, point, resource pcommon.Map) {
 }
 
 // date gives a point without a timestamp one, and rejects an impossible one.
-func (s *scanner) date(p *point) Reason {
+func (s *scanner) date(p point) Reason {
 	p.time = cmp.Or(p.time, s.now, s.registry.clock)
 	switch {
 	case p.time == 0:
@@ -184,7 +186,7 @@ func (s *scanner) date(p *point) Reason {
 	return usable
 }
 
-func (s *scanner) keep(p *point, attrs pcommon.Map) {
+func (s *scanner) keep(p point, attrs pcommon.Map) {
 	src := p.source
 	if src == nil {
 		if p.flaw == usable {
@@ -201,7 +203,7 @@ func (s *scanner) keep(p *point, attrs pcommon.Map) {
 	s.unordered = s.unordered || p.time < src.scanned-minTolerance
 	src.scanned, src.history = p.time, s.history
 	s.latest = max(s.latest, p.time)
-	s.points = append(s.points, *p)
+	s.points.push(p)
 }
 
 // hashAttributes returns a hash that does not depend on the attributes' order,

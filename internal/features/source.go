@@ -69,7 +69,7 @@ func (s *source) find(key uint64) (int, bool) {
 
 // admit decides whether p can be used, and whether the open round must be
 // closed first. It returns the point's series, or nil if that is new.
-func (s *source) admit(p *point) (known *series, reason Reason, endsRound bool) {
+func (s *source) admit(p point) (known *series, reason Reason, endsRound bool) {
 	if i, ok := s.find(p.key); ok {
 		known = &s.series[i]
 	}
@@ -105,7 +105,7 @@ func (s *source) learnStep(interval time.Duration, beginsRound bool) {
 }
 
 // add puts an admitted point into its round.
-func (s *source) add(p *point, known *series) Reason {
+func (s *source) add(p point, known *series) Reason {
 	// A straggler belongs to a round that has closed. It still counts as a
 	// baseline, and what it gained goes into the next round.
 	straggler := s.report.time != 0 && p.time <= s.report.time+s.tolerance() &&
@@ -136,7 +136,7 @@ func (s *source) add(p *point, known *series) Reason {
 }
 
 // insert makes a series for p.
-func (s *source) insert(p *point, previous instant) *series {
+func (s *source) insert(p point, previous instant) *series {
 	i, _ := s.find(p.key)
 	made := series{key: p.key, route: p.route}
 	if p.route.Form.IsRate() {
@@ -154,7 +154,7 @@ func (s *source) insert(p *point, previous instant) *series {
 
 // beganSince reports whether a counter that we have not seen was still zero in
 // the previous round. If it was not, counting from zero would make a spike.
-func (s *source) beganSince(previous instant, p *point) bool {
+func (s *source) beganSince(previous instant, p point) bool {
 	switch {
 	case previous == 0 || !p.route.Sporadic:
 		return false

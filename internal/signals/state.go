@@ -34,6 +34,7 @@ func (t *Tracker) Save(dst *modelstore.Entity) {
 // Resume takes up what Save wrote of the same process, before its latest sample.
 func (t *Tracker) Resume(saved *modelstore.Entity) {
 	t.first, t.trends, t.ceiling, t.seeded = saved.Origin, [len(t.trends)]trend.History{}, trend.History{}, false
+	t.readClock()
 	if !t.live.known && saved.LiveSet > 0 {
 		t.live.complete(saved.LiveSet, 0)
 	}

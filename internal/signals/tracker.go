@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/trend"
 )
@@ -21,17 +22,18 @@ type Tracker struct {
 	warmUp     time.Duration
 	started    time.Time // zero where unknown
 	first      time.Time // the origin of the trends
-	run        int       // samples since the last gap
+	age        time.Duration
+	elapsed    float32
+	run        int // samples since the last gap
 	live       liveSet
 	allocation allocation
 	native     native
 	codeCache  float64 // in the previous sample
-	windows    [Memory + 1 - Requests]window
 	trends     [Memory + 1 - LiveSet]trend.History
 	ceiling    trend.History // the old generation's use, until the live set is first read
 	seeded     bool          // the live set's trend starts with a point of that
 	liveDue    int           // samples until a reading of the live set is recorded
-	scratch    [longestWindow]float32
+	window     window
 }
 
 // NewTracker returns a tracker for the process that s came from. For the first
@@ -56,9 +58,10 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	seconds, gap := t.Pace.advance(s.Time)
 	if gap {
 		t.run, t.allocation, t.codeCache = 0, allocation{}, math.NaN()
-		clear(t.windows[:])
+		t.window.count = 0
 	}
 	t.run++
+	t.readClock()
 
 	for _, c := range cycles {
 		sine, cosine := math.Sincos(2 * math.Pi * float64(s.Time.Unix()%c.period) / float64(c.period))
@@ -71,6 +74,7 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	collected := t.live.observe(&s.Values, seconds)
 	readings := t.readings(&s.Values, seconds)
 	t.Limits = limitsOf(&s.Values, t.native.baseline)
+	t.window.push(&readings)
 	for signal := clockCount; signal < Count; signal++ {
 		t.Now[signal] = t.smooth(signal, float32(readings[signal]))
 	}
@@ -144,16 +148,14 @@ func (t *Tracker) warmUpCPU(kind sample.Kind) (cores float32) {
 }
 
 func (t *Tracker) smooth(s Signal, reading float32) float32 {
-	summary := summaries[s]
-	if summary == nil {
+	switch {
+	case summaries[s] == latest:
 		return reading
+	case s.Accumulates():
+		return t.window.summarize(s, t.stockWindow(), summaries[s])
+	default:
+		return t.window.summarize(s, t.Pace.Window(), summaries[s])
 	}
-	w, n := &t.windows[s-Requests], t.Pace.Window()
-	w.push(reading)
-	if s.Accumulates() {
-		n = t.stockWindow()
-	}
-	return w.summarize(n, &t.scratch, summary)
 }
 
 // stockWindow is shorter than the usual window because stocks are calm, and a
@@ -210,16 +212,25 @@ func (t *Tracker) record(s Signal, p trend.Point) {
 // Ready reports whether enough samples have followed each other for Now to be complete.
 func (t *Tracker) Ready() bool { return 2*t.run > t.Pace.Window() }
 
+func (t *Tracker) readClock() {
+	t.age, t.elapsed = math.MaxInt64, float32(t.Pace.last.Sub(t.first).Seconds())
+	if !t.started.IsZero() {
+		t.age = t.Pace.last.Sub(t.started)
+	}
+}
+
+// Prefetch asks for the trends, which the next sample will add to.
+func (t *Tracker) Prefetch() {
+	for i := range t.trends {
+		prefetch.Slice(t.trends[i].Points)
+	}
+}
+
 // Elapsed is the seconds from the first sample to the latest, the clock of climbs.
-func (t *Tracker) Elapsed() float32 { return float32(t.Pace.last.Sub(t.first).Seconds()) }
+func (t *Tracker) Elapsed() float32 { return t.elapsed }
 
 // Age is how long the process has run. One whose start is unknown counts as old.
-func (t *Tracker) Age() time.Duration {
-	if t.started.IsZero() {
-		return math.MaxInt64
-	}
-	return t.Pace.last.Sub(t.started)
-}
+func (t *Tracker) Age() time.Duration { return t.age }
 
 // Lived is how long the process is known to have run.
 func (t *Tracker) Lived() time.Duration {

@@ -4,49 +4,64 @@ import "slices"
 
 const longestWindow = 20
 
-// window holds an entity's latest readings of one signal.
+// window holds an entity's latest readings of the signals that are summarized.
+// Those of one sample lie together, since few samples are read at a usual step.
 type window struct {
-	readings [longestWindow]float32 // newest first
-	count    int
+	newest, count int
+	readings      [longestWindow][Memory + 1 - Requests]float32
 }
 
-func (w *window) push(x float32) {
-	copy(w.readings[1:], w.readings[:])
-	w.readings[0], w.count = x, min(w.count+1, longestWindow)
+func (w *window) push(readings *[Count]float64) {
+	w.newest, w.count = (w.newest+longestWindow-1)%longestWindow, min(w.count+1, longestWindow)
+	for i, x := range readings[Requests : Memory+1] {
+		w.readings[w.newest][i] = float32(x)
+	}
 }
 
-// summary reduces several readings, at least one, to a single number. It may
-// reorder them.
-type summary func([]float32) float32
+// summary is a way to reduce several readings to a single number.
+type summary uint8
 
-// summarize applies f to those of the last n readings that are present. The
-// result is absent unless most of them are.
-func (w *window) summarize(n int, scratch *[longestWindow]float32, f summary) float32 {
-	values := scratch[:0]
-	for _, x := range w.readings[:min(n, w.count)] {
-		if present(x) {
+const (
+	latest summary = iota
+	mean
+	// floor is what never went away.
+	floor
+	// sustained is what two thirds of the readings reached, which passes over a
+	// burst of compilation or one long collection.
+	sustained
+)
+
+// summarize applies f to those of a signal's last n readings that are present,
+// newest first. The result is absent unless most of them are.
+func (w *window) summarize(s Signal, n int, f summary) float32 {
+	var scratch [longestWindow]float32
+	values, row := scratch[:0], w.newest
+	for range min(n, w.count) {
+		if x := w.readings[row][s-Requests]; present(x) {
 			values = append(values, x)
+		}
+		if row++; row == longestWindow {
+			row = 0
 		}
 	}
 	if 2*len(values) <= n {
 		return absent
 	}
-	return f(values)
+	return f.of(values)
 }
 
-func mean(x []float32) (m float32) {
-	for _, v := range x {
-		m += v / float32(len(x))
+// of may reorder the readings, of which there is at least one.
+func (f summary) of(x []float32) (result float32) {
+	switch f {
+	case floor:
+		result = slices.Min(x)
+	case sustained:
+		slices.Sort(x)
+		result = x[(len(x)-1)/3]
+	default:
+		for _, v := range x {
+			result += v / float32(len(x))
+		}
 	}
-	return m
-}
-
-// floor is what never went away.
-func floor(x []float32) float32 { return slices.Min(x) }
-
-// sustained is what two thirds of the readings reached, which passes over a
-// burst of compilation or one long collection.
-func sustained(x []float32) float32 {
-	slices.Sort(x)
-	return x[(len(x)-1)/3]
+	return result
 }

@@ -36,8 +36,9 @@ type Dialect struct {
 	// Lingers marks a producer that goes on reporting containers that have ended.
 	Lingers bool
 
-	where conditions // that all its points meet
-	rules []Rule     // where two give the same slot, the earlier one wins
+	where  conditions // that all its points meet
+	rules  []Rule     // where two give the same slot, the earlier one wins
+	routes []*Route   // made from the rules
 }
 
 // conditions maps attributes to the values that they must have.

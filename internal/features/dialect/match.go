@@ -36,9 +36,13 @@ const (
 // Route is what a point contributes.
 type Route struct {
 	*Rule
-	Rank  uint8 // the rule's place in its dialect, below 64
-	Terms []Term
+	Rank   uint8  // the rule's place in its dialect, below 64
+	Number uint16 // its own place there
+	Terms  []Term
 }
+
+// Route returns the route that has a number.
+func (d *Dialect) Route(number uint16) *Route { return d.routes[number] }
 
 // Lookup returns the rules for a metric name. An unrelated name costs one
 // map look-up, because every spelling is worked out beforehand.
@@ -49,21 +53,29 @@ func (m *Match) Scale(unit string) float64 {
 	if m.scale != 0 {
 		return m.scale
 	}
+	if m.router.unit < seconds { // only time comes in several units
+		return 1
+	}
 	if scale, ok := scales[m.router.unit][unit]; ok {
 		return scale
 	}
 	return assumed[m.router.unit]
 }
 
-// Route returns the route of a point with these attributes, or nil if the
-// point is of no use or is another dialect's.
-func (m *Match) Route(attrs pcommon.Map) *Route {
+// Accepts reports whether a point with these attributes is of the match's
+// dialect, and not of another that uses the same name.
+func (m *Match) Accepts(attrs pcommon.Map) bool {
 	for _, c := range m.router.conditions {
 		value, ok := c.get(attrs)
 		if ok != (c.want != absent) || ok && c.want != present && value.AsString() != c.want {
-			return nil
+			return false
 		}
 	}
+	return true
+}
+
+// Route returns the route of an accepted point, or nil if it is of no use.
+func (m *Match) Route(attrs pcommon.Map) *Route {
 	for _, c := range m.router.choices {
 		if value, ok := c.get(attrs); ok {
 			if route, ok := c.routes[value.Str()]; ok {
@@ -72,6 +84,23 @@ func (m *Match) Route(attrs pcommon.Map) *Route {
 		}
 	}
 	return m.router.otherwise
+}
+
+// Memo remembers routes, since a fleet sends the same few series over and
+// over. Its zero value is ready.
+type Memo [2048]struct {
+	router *router
+	series uint64
+	route  *Route
+}
+
+// Route is m.Route, given a hash of the attributes that tell series apart.
+func (memo *Memo) Route(m *Match, attrs pcommon.Map, series uint64) *Route {
+	slot := &memo[(series+m.Channel)%uint64(len(memo))]
+	if slot.router != m.router || slot.series != series {
+		slot.router, slot.series, slot.route = m.router, series, m.Route(attrs)
+	}
+	return slot.route
 }
 
 // A router is a rule made ready for matching.
@@ -110,7 +139,8 @@ func newRouter(d *Dialect, rank int) *router {
 		if len(terms) == 0 {
 			return nil
 		}
-		return &Route{Rule: rule, Rank: uint8(rank), Terms: terms}
+		d.routes = append(d.routes, &Route{Rule: rule, Rank: uint8(rank), Number: uint16(len(d.routes)), Terms: terms})
+		return d.routes[len(d.routes)-1]
 	}
 	r := &router{unit: rule.unit, otherwise: route(rule.terms)}
 	for _, where := range []conditions{d.where, rule.where} {

@@ -5,6 +5,7 @@ package identity
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +56,8 @@ var keys = [fieldCount][]string{
 	host:             {"host.name"},
 }
 
+var pidKeys = []string{"process.pid", "process_pid"}
+
 type meaning struct {
 	field field
 	trust uint8
@@ -74,6 +77,17 @@ var meanings = func() map[string]meaning {
 	return m
 }()
 
+// lengths has, for each first byte, a bit for the length of every key that
+// Overlay reads. It turns away nearly all others without a look-up.
+var lengths = func() (bits [256]uint64) {
+	for _, key := range slices.AppendSeq(slices.Clone(pidKeys), maps.Keys(meanings)) {
+		bits[key[0]] |= 1 << len(key)
+	}
+	return bits
+}()
+
+func mayBeKey(key string) bool { return key != "" && lengths[key[0]]>>len(key)&1 != 0 }
+
 // Identity is what attributes say about their subject. Its strings are the
 // attributes' own until Clone is called.
 type Identity struct {
@@ -89,11 +103,14 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 	var own Identity
 	var trust [fieldCount]uint8
 	for key, value := range attrs.All() {
+		if !mayBeKey(key) {
+			continue
+		}
 		if m, ok := meanings[key]; ok && m.trust > trust[m.field] {
 			if text := value.AsString(); text != "" {
 				own.fields[m.field], trust[m.field] = text, m.trust
 			}
-		} else if isPID(key) {
+		} else if slices.Contains(pidKeys, key) {
 			own.pid = integer(value)
 		}
 	}
@@ -106,13 +123,10 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 	id.pid = cmp.Or(own.pid, id.pid)
 }
 
-func isPID(key string) bool { return key == "process.pid" || key == "process_pid" }
-
 // IsKey reports whether Overlay reads the attribute.
-func IsKey(key string) bool {
-	_, ok := meanings[key]
-	return ok || isPID(key)
-}
+func IsKey(key string) bool { return mayBeKey(key) && isKey(key) }
+
+func isKey(key string) bool { return meanings[key].trust > 0 || slices.Contains(pidKeys, key) }
 
 func integer(v pcommon.Value) int64 {
 	if v.Type() == pcommon.ValueTypeInt {
