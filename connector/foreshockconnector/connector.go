@@ -1,9 +1,11 @@
 package foreshockconnector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"sync"
 	"time"
 
@@ -33,14 +35,16 @@ type foreshock struct {
 	telemetry         *telemetry
 	stop              context.CancelFunc
 	running, emitting sync.WaitGroup
-	refused           bool          // the last results were; only the emitter touches it
 	wake              chan struct{} // tells the worker that there are tasks
 	troubles          troubles
+
+	// The emitter's own.
+	series  series.Builder
+	refused bool // the last results were
 
 	mu        sync.Mutex
 	extractor *features.Extractor
 	engine    *engine.Engine
-	series    series.Builder
 }
 
 func (f *foreshock) Capabilities() consumer.Capabilities {
@@ -147,22 +151,25 @@ func (f *foreshock) tick(context.Context) {
 	_ = f.locked(func(now time.Time) { f.engine.Observe(f.extractor.Tick(now), now, nil) }) // which logs its error
 }
 
-// emit builds the results under the lock and sends them outside it.
+// emit notes the results under the lock, and builds and sends them outside it.
 func (f *foreshock) emit(ctx context.Context) {
-	var md pmetric.Metrics
-	if f.locked(func(now time.Time) { md = f.series.Build(f.engine, now) }) != nil {
+	var batches iter.Seq[pmetric.Metrics]
+	if f.locked(func(now time.Time) { batches = f.series.Build(f.engine, now) }) != nil {
 		return
 	}
-	points := md.DataPointCount()
-	if points == 0 {
-		return
+	var refusal error
+	for md := range batches {
+		points := md.DataPointCount()
+		err := f.next.ConsumeMetrics(ctx, md)
+		f.telemetry.emitted.Add(ctx, int64(points), outcome(err != nil))
+		if refusal = cmp.Or(refusal, err); ctx.Err() != nil {
+			return
+		}
 	}
-	err := f.next.ConsumeMetrics(ctx, md)
-	f.telemetry.emitted.Add(ctx, int64(points), outcome(err != nil))
-	if err != nil && !f.refused && ctx.Err() == nil {
-		f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(err))
+	if refusal != nil && !f.refused {
+		f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(refusal))
 	}
-	f.refused = err != nil
+	f.refused = refusal != nil
 }
 
 func (f *foreshock) gauges() (features.Stats, int) {

@@ -1,6 +1,7 @@
 package foreshockprometheusexporter
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,12 +27,11 @@ type gauges struct {
 // A family is the series of one metric.
 type family struct {
 	help   string
-	series map[string]*gauge
+	series map[seriesID]*gauge
 	sorted []*gauge // nil after a series has come or gone
 }
 
 type gauge struct {
-	key     string
 	labels  []*dto.LabelPair // never changed
 	value   float64
 	updated time.Time
@@ -68,24 +68,24 @@ func (g *gauges) updateMetric(m pmetric.Metric, now time.Time) (used int) {
 	}
 	f := g.families[metric]
 	if f == nil {
-		f = &family{help: validText(m.Description()), series: map[string]*gauge{}}
+		f = &family{help: validText(m.Description()), series: map[seriesID]*gauge{}}
 		g.families[metric] = f
 	}
 	for _, point := range m.Gauge().DataPoints().All() {
-		key, ok := g.namer.key(point.Attributes())
+		id, ok := g.namer.identify(point.Attributes())
 		if !ok {
 			continue
 		}
 		used++
 		if point.Flags().NoRecordedValue() {
-			delete(f.series, string(key))
+			delete(f.series, id)
 			f.sorted = nil
 			continue
 		}
-		s := f.series[string(key)]
+		s := f.series[id]
 		if s == nil {
-			s = &gauge{key: string(key), labels: g.namer.pairs()}
-			f.series[s.key], f.sorted = s, nil
+			s = &gauge{labels: g.namer.pairs()}
+			f.series[id], f.sorted = s, nil
 		}
 		s.value, s.updated = point.DoubleValue()+float64(point.IntValue()), now // one of the two is zero
 	}
@@ -102,11 +102,20 @@ func (g *gauges) size() (series int) {
 func (g *gauges) expire(now time.Time) {
 	g.swept = now
 	maps.DeleteFunc(g.families, func(_ string, f *family) bool {
-		maps.DeleteFunc(f.series, func(_ string, s *gauge) bool { return now.Sub(s.updated) > g.expireAfter })
+		maps.DeleteFunc(f.series, func(_ seriesID, s *gauge) bool { return now.Sub(s.updated) > g.expireAfter })
 		if len(f.series) != len(f.sorted) {
 			f.sorted = nil
 		}
 		return len(f.series) == 0
+	})
+}
+
+func byLabels(a, b *gauge) int {
+	return slices.CompareFunc(a.labels, b.labels, func(a, b *dto.LabelPair) int {
+		if a == b {
+			return 0
+		}
+		return cmp.Or(strings.Compare(a.GetName(), b.GetName()), strings.Compare(a.GetValue(), b.GetValue()))
 	})
 }
 
@@ -119,7 +128,7 @@ func (g *gauges) Gather() ([]*dto.MetricFamily, error) {
 	for _, name := range slices.Sorted(maps.Keys(g.families)) {
 		f := g.families[name]
 		if f.sorted == nil {
-			f.sorted = slices.SortedFunc(maps.Values(f.series), func(a, b *gauge) int { return strings.Compare(a.key, b.key) })
+			f.sorted = slices.SortedFunc(maps.Values(f.series), byLabels)
 		}
 		copies := make([]struct {
 			metric dto.Metric

@@ -1,6 +1,7 @@
 package foreshockprometheusexporter
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -27,9 +28,14 @@ type seriesNamer struct {
 
 type label struct{ name, value string }
 
-// key identifies a series within its family, and is valid until the next call.
-// It refuses labels that would make Prometheus refuse the whole page.
-func (n *seriesNamer) key(attributes pcommon.Map) (key []byte, ok bool) {
+// A seriesID tells apart the series of one family. It is a hash of their labels,
+// too wide for two to meet and a tenth of the size of their text.
+type seriesID [2]uint64
+
+var seeds = [len(seriesID{})]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
+
+// identify refuses labels that would make Prometheus refuse the whole page.
+func (n *seriesNamer) identify(attributes pcommon.Map) (id seriesID, ok bool) {
 	n.labels = n.labels[:0]
 	for key, value := range attributes.All() {
 		if text := value.AsString(); text != "" { // to Prometheus, an empty label is none
@@ -42,14 +48,14 @@ func (n *seriesNamer) key(attributes pcommon.Map) (key []byte, ok bool) {
 	n.text = n.text[:0]
 	for i, l := range n.labels {
 		if l.name == "" || l.name == "__name__" || (i > 0 && l.name == n.labels[i-1].name) {
-			return nil, false
+			return id, false
 		}
 		n.text = append(append(append(append(n.text, l.name...), separator), l.value...), separator)
 	}
-	return n.text, true
+	return seriesID{maphash.Bytes(seeds[0], n.text), maphash.Bytes(seeds[1], n.text)}, true
 }
 
-// pairs returns the labels behind the latest key. Series share their pairs,
+// pairs returns the labels behind the latest ID. Series share their pairs,
 // which would otherwise be most of the exporter's memory.
 func (n *seriesNamer) pairs() []*dto.LabelPair {
 	const mostShared = 100_000

@@ -46,7 +46,7 @@ func (p *pipeline) consume(md pmetric.Metrics) {
 		task.Run(p.t.Context())
 		p.engine.Finish(task)
 	}
-	eachNumber(p.builder.Build(p.engine, p.now), func(metric string, point pmetric.NumberDataPoint) {
+	eachNumber(joined(p.builder.Build(p.engine, p.now)), func(metric string, point pmetric.NumberDataPoint) {
 		key := []byte(metric)
 		for _, value := range point.Attributes().All() {
 			key = append(append(key, ' '), value.Str()...)

@@ -40,6 +40,7 @@ type Engine struct {
 	subjects []detectors.Subject
 	scratch  detectors.Scratch
 	evidence verdict.Evidence
+	packer   packer
 }
 
 // New returns an engine that keeps its models in store, which may be nil. The

@@ -39,7 +39,7 @@ func FuzzResume(f *testing.F) {
 			p.consume(fleet.Read(p.now))
 		}
 		require.True(t, p.values("entity")["pod"])
-		eachNumber(p.builder.Build(p.engine, p.now), func(metric string, point pmetric.NumberDataPoint) {
+		eachNumber(joined(p.builder.Build(p.engine, p.now)), func(metric string, point pmetric.NumberDataPoint) {
 			require.GreaterOrEqual(t, point.DoubleValue(), 0.0, metric)
 		})
 	})

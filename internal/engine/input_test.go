@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -33,6 +34,14 @@ func (w *world) measure() pmetric.Metrics {
 		j.Read(md, w.now)
 	}
 	return md
+}
+
+func joined(batches iter.Seq[pmetric.Metrics]) pmetric.Metrics {
+	all := pmetric.NewMetrics()
+	for md := range batches {
+		md.ResourceMetrics().MoveAndAppendTo(all.ResourceMetrics())
+	}
+	return all
 }
 
 func eachNumber(md pmetric.Metrics, do func(metric string, point pmetric.NumberDataPoint)) {
@@ -76,7 +85,7 @@ func TestBadValuesNeverReachTheOutput(t *testing.T) {
 		scored += len(results.in(engine.Scoring))
 		require.Empty(t, results.causes())
 
-		output := builder.Build(w.engine, w.now)
+		output := joined(builder.Build(w.engine, w.now))
 		eachNumber(output, func(metric string, point pmetric.NumberDataPoint) {
 			require.False(t, math.IsNaN(point.DoubleValue()) || math.IsInf(point.DoubleValue(), 0), metric)
 		})

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/verdict"
-	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
 // learn keeps the entity's newest row if it is healthy.
@@ -30,7 +29,7 @@ func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
 	ent.unlearned, ent.novel = ent.unlearned+1, ent.novel || v.Novel
 	g.adopted = g.adopted || ent.result.Score > 1
 	if ent.unlearned == episodeRows {
-		g.memory.add(ent.history.episode(ent.result.Entity.Name))
+		g.memory.add(e.packer.fromHistory(ent.result.Entity.Name, &ent.history))
 		g.outdated = g.outdated || ent.novel
 		ent.unlearned, ent.novel = 0, false
 	}
@@ -39,9 +38,9 @@ func (e *Engine) learn(g *group, ent *entity, v verdict.Verdict) {
 // unlearn drops what an entity contributed from the onset of its fault. A
 // fault is only recognised once it is under way.
 func (g *group) unlearn(entity string, onset time.Time) {
-	g.memory.remove(func(e modelstore.Episode) bool {
-		tainted := e.Entity == entity && e.Last >= seconds(onset)
-		g.outdated = g.outdated || (tainted && e.First <= seconds(g.attempted))
+	g.memory.remove(func(e episode) bool {
+		tainted := e.entity == entity && e.last >= seconds(onset)
+		g.outdated = g.outdated || (tainted && e.first <= seconds(g.attempted))
 		return tainted
 	})
 }

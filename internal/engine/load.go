@@ -117,7 +117,7 @@ func (l *loading) finish() {
 		switch {
 		case g.unread:
 		case l.Model != nil: // whose memory it is
-			g.memory.remove(func(modelstore.Episode) bool { return true })
+			g.memory.remove(func(episode) bool { return true })
 		default:
 			l.memory.Episodes = slices.DeleteFunc(l.memory.Episodes, func(e modelstore.Episode) bool { return e.Last <= seconds(g.left) })
 		}
@@ -131,6 +131,7 @@ func (l *loading) finish() {
 
 // recall adds stored episodes to memory, under the schema's own columns.
 func (g *group) recall(stored *modelstore.Memory) {
+	var p packer
 	for _, e := range stored.Episodes {
 		fits := true
 		for j, column := range e.Columns {
@@ -138,7 +139,7 @@ func (g *group) recall(stored *modelstore.Memory) {
 			e.Columns[j], fits = uint16(place), fits && place >= 0
 		}
 		if fits {
-			g.memory.add(e)
+			g.memory.add(p.fromStored(&e))
 			g.saved = max(g.saved, e.Last)
 		}
 	}

@@ -6,10 +6,8 @@ import (
 	"slices"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
-	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
 const (
@@ -25,7 +23,7 @@ const (
 type memory struct {
 	habits      verdict.Habits
 	capacity    int
-	episodes    []modelstore.Episode
+	episodes    []episode
 	first, last float64 // the times that they span
 }
 
@@ -33,34 +31,12 @@ func (m *memory) rows() int { return len(m.episodes) * episodeRows }
 
 func (m *memory) span() float64 { return m.last - m.first }
 
-// episode copies a full history, less the columns in which it has nothing.
-func (h *history) episode(entity string) modelstore.Episode {
-	e := modelstore.Episode{Entity: entity, First: h.times[h.index(episodeRows-1)], Last: h.times[h.newest]}
-	for column := range h.width {
-		for age := range episodeRows {
-			if !absent(h.row(age).at(column)) {
-				e.Columns = append(e.Columns, uint16(column))
-				break
-			}
-		}
+func (m *memory) add(e episode) {
+	if len(e.columns) == 0 || e.last <= e.first || m.has(&e) {
+		return
 	}
-	e.Values = make([]float32, 0, episodeRows*len(e.Columns))
-	for age := episodeRows - 1; age >= 0; age-- {
-		for _, column := range e.Columns {
-			e.Values = append(e.Values, h.row(age).at(int(column)))
-		}
-	}
-	return e
-}
-
-func (m *memory) add(episodes ...modelstore.Episode) {
-	for _, e := range episodes {
-		if len(e.Columns) == 0 || e.Last <= e.First || m.has(&e) {
-			continue
-		}
-		m.episodes = append(m.episodes, e)
-		m.include(&e)
-	}
+	m.episodes = append(m.episodes, e)
+	m.include(&e)
 	if len(m.episodes) > m.capacity {
 		m.thin()
 	}
@@ -68,20 +44,20 @@ func (m *memory) add(episodes ...modelstore.Episode) {
 
 // has reports whether an episode's rows are in memory already, as when history
 // is read again after a restart.
-func (m *memory) has(e *modelstore.Episode) bool {
-	return e.First <= m.last && slices.ContainsFunc(m.episodes, func(kept modelstore.Episode) bool {
-		return kept.First <= e.Last && e.First <= kept.Last && kept.Entity == e.Entity
+func (m *memory) has(e *episode) bool {
+	return e.first <= m.last && slices.ContainsFunc(m.episodes, func(kept episode) bool {
+		return kept.first <= e.last && e.first <= kept.last && kept.entity == e.entity
 	})
 }
 
-func (m *memory) include(e *modelstore.Episode) {
+func (m *memory) include(e *episode) {
 	if m.last == 0 {
-		m.first = e.First
+		m.first = e.first
 	}
-	m.first, m.last = min(m.first, e.First), max(m.last, e.Last)
+	m.first, m.last = min(m.first, e.first), max(m.last, e.last)
 }
 
-func (m *memory) remove(unwanted func(modelstore.Episode) bool) {
+func (m *memory) remove(unwanted func(episode) bool) {
 	m.episodes, m.first, m.last = slices.DeleteFunc(m.episodes, unwanted), 0, 0
 	for i := range m.episodes {
 		m.include(&m.episodes[i])
@@ -93,8 +69,8 @@ func (m *memory) remove(unwanted func(modelstore.Episode) bool) {
 // record for every column stays, so a rare peak is not forgotten.
 func (m *memory) thin() {
 	horizon := m.last - 5*week
-	m.remove(func(e modelstore.Episode) bool { return e.Last < horizon })
-	slices.SortStableFunc(m.episodes, func(a, b modelstore.Episode) int { return cmp.Compare(a.First, b.First) })
+	m.remove(func(e episode) bool { return e.last < horizon })
+	slices.SortStableFunc(m.episodes, func(a, b episode) int { return cmp.Compare(a.first, b.first) })
 
 	records := m.records()
 	kept := make([]int, len(m.episodes))
@@ -104,15 +80,15 @@ func (m *memory) thin() {
 	for len(kept) > m.capacity*7/8 {
 		drop, smallest := 1, math.Inf(1)
 		for k := 1; k < len(kept)-1; k++ {
-			hole := m.episodes[kept[k+1]].First - m.episodes[kept[k-1]].First
-			if hole /= m.last - m.episodes[kept[k]].First + 2*day; hole < smallest && !records[kept[k]] {
+			hole := m.episodes[kept[k+1]].first - m.episodes[kept[k-1]].first
+			if hole /= m.last - m.episodes[kept[k]].first + 2*day; hole < smallest && !records[kept[k]] {
 				drop, smallest = k, hole
 			}
 		}
-		m.episodes[kept[drop]].Values = nil
+		m.episodes[kept[drop]].values = nil
 		kept = slices.Delete(kept, drop, drop+1)
 	}
-	m.remove(func(e modelstore.Episode) bool { return e.Values == nil })
+	m.remove(func(e episode) bool { return e.values == nil })
 }
 
 // records marks the episodes that hold a column's highest value of some week.
@@ -124,11 +100,11 @@ func (m *memory) records() []bool {
 	}
 	var best [signals.MaxColumns]record
 	holders := make([]bool, len(m.episodes)+1)
-	weekOf := func(i int) int { return int(m.episodes[i].First / week) }
+	weekOf := func(i int) int { return int(m.episodes[i].first / week) }
 	for i, e := range m.episodes {
-		for row := range slices.Chunk(e.Values, len(e.Columns)) {
-			for j, x := range row {
-				if b := &best[e.Columns[j]]; x > b.value || (b.holder == 0 && !absent(x)) {
+		for j, column := range e.columns {
+			for _, x := range e.column(j) {
+				if b := &best[column]; x > b.value || (b.holder == 0 && !absent(x)) {
 					*b = record{x, i + 1}
 				}
 			}
@@ -141,33 +117,4 @@ func (m *memory) records() []bool {
 		}
 	}
 	return holders[1:]
-}
-
-// table lays a snapshot out as rows, joining the episodes that follow each
-// other. It also returns the median step, in seconds.
-func table(snapshot *modelstore.Memory) (t signals.Table, step float64) {
-	episodes := slices.SortedStableFunc(slices.Values(snapshot.Episodes), func(a, b modelstore.Episode) int {
-		return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.First, b.First))
-	})
-	t = signals.Table{Names: snapshot.Names, Rows: kernel.Matrix{Cols: len(snapshot.Names)}}
-	empty := slices.Repeat([]float32{float32(math.NaN())}, t.Rows.Cols)
-	var steps []float64
-	for i, e := range episodes {
-		step := (e.Last - e.First) / float64(e.Rows()-1)
-		steps = append(steps, step)
-		if i == 0 || episodes[i-1].Entity != e.Entity || e.First-episodes[i-1].Last > 1.5*step {
-			t.Runs = append(t.Runs, 0)
-		}
-		t.Runs[len(t.Runs)-1] += e.Rows()
-		for r := range e.Rows() {
-			t.Times = append(t.Times, e.First+float64(r)*step)
-			t.Rows.Rows, t.Rows.Data = t.Rows.Rows+1, append(t.Rows.Data, empty...)
-			row := t.Rows.Row(t.Rows.Rows - 1)
-			for j, column := range e.Columns {
-				row[column] = e.Values[r*len(e.Columns)+j]
-			}
-		}
-	}
-	slices.Sort(steps)
-	return t, steps[len(steps)/2]
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,7 +19,7 @@ type saving struct {
 	known *modelstore.Model // what the store is thought to hold
 
 	model     *modelstore.Model
-	memory    *modelstore.Memory
+	memory    func() *modelstore.Memory // unpacks a snapshot, which need not hold up the engine
 	memoryEnd float64
 	unread    bool
 	state     *modelstore.State
@@ -58,10 +59,14 @@ func (s *saving) prepare(withMemory bool) {
 func (s *saving) takeMemory() {
 	g := s.g
 	s.memoryEnd, s.unread = g.memory.last, g.unread
-	s.memory = &modelstore.Memory{
-		Key: g.key(), Published: s.e.settings.Preset == Published,
-		Names: g.schema.Names(), Episodes: slices.Clone(g.memory.episodes),
-	}
+	snapshot := &modelstore.Memory{Key: g.key(), Published: s.e.settings.Preset == Published, Names: g.schema.Names()}
+	episodes := slices.Clone(g.memory.episodes)
+	s.memory = sync.OnceValue(func() *modelstore.Memory {
+		for i := range episodes {
+			snapshot.Episodes = append(snapshot.Episodes, episodes[i].unpack())
+		}
+		return snapshot
+	})
 }
 
 func (s *saving) run(ctx context.Context) (err error) {
@@ -87,7 +92,7 @@ func (s *saving) modelWasReplaced(ctx context.Context) bool {
 func (s *saving) writeLearned(ctx context.Context) error {
 	var errs [2]error
 	if s.memory != nil && !s.unread {
-		errs[0] = s.e.store.SaveMemory(ctx, s.memory)
+		errs[0] = s.e.store.SaveMemory(ctx, s.memory())
 		s.wroteMemory = errs[0] == nil
 	}
 	if s.model != nil {

@@ -43,7 +43,7 @@ func (t *training) run(ctx context.Context) error {
 	if t.needless || (t.e.store != nil && !t.e.trusting && t.modelWasReplaced(ctx)) {
 		return nil
 	}
-	model, err := train(ctx, t.g, t.memory, t.e.settings.Preset)
+	model, err := train(ctx, t.g, t.memory(), t.e.settings.Preset)
 	if err == nil {
 		err = model.Detectors.CanReplace(t.incumbent)
 	}

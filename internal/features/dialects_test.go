@@ -247,6 +247,7 @@ func elasticsearch(s *state) []reading {
 		gauge("elasticsearch_jvm_memory_used_bytes", s.area(false).used, node, "area=non-heap"),
 		gauge("elasticsearch_jvm_memory_committed_bytes", s.area(true).committed, node, "area=heap"),
 		gauge("elasticsearch_jvm_memory_max_bytes", s.area(true).max, node, "area=heap"),
+		gauge("elasticsearch_jvm_buffer_pool_used_bytes", 1, node, "type=mapped"),
 		gauge("elasticsearch_jvm_buffer_pool_used_bytes", s.direct, node, "type=direct"),
 		counterOf("elasticsearch_indices_search_query_total", s.requests, node),
 		counterOf("elasticsearch_indices_search_query_time_seconds", s.requestTime, node),

@@ -137,6 +137,9 @@ func (r *registry) replica(id *identity.Identity) *replica {
 
 // inform tells a replica what the cluster has said about it.
 func (r *registry) inform(rep *replica) {
+	if len(r.directory) == 0 {
+		return
+	}
 	if known, ok := r.directory[rep.keys[0]]; ok {
 		rep.node = cmp.Or(known.node, rep.node)
 		if rep.owner == "" && known.owner != "" {

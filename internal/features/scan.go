@@ -111,7 +111,12 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 			continue
 		}
 		hash, namesSubject := hashAttributes(attrs, d.SeriesKeys)
-		if p.route = s.routes.Route(match, attrs, hash+match.Salt); p.route == nil {
+		if d.SeriesKeys == nil && !namesSubject { // the hash is of all the attributes
+			p.route = s.routes.Route(match, attrs, hash+match.Salt)
+		} else {
+			p.route = match.Route(attrs)
+		}
+		if p.route == nil {
 			continue
 		}
 		if p.route.Form == dialect.Timer && match.Part == dialect.Whole && !p.timer { // a summary's quantile

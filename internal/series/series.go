@@ -2,6 +2,7 @@
 package series
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -18,16 +19,14 @@ import (
 // ScopeName is the instrumentation scope of the emitted metrics.
 const ScopeName = "github.com/foreshock/foreshock"
 
-// Builder makes one batch of gauges after another. It remembers what it
+// Builder makes one round of gauges after another. It remembers what it
 // emitted, so that a series that ends gets a last point without a value:
 // exporters would otherwise keep serving it. Its zero value is ready.
 type Builder struct {
 	subjects map[subject]*emitted
 	round    uint64
-	now      pcommon.Timestamp
-	metrics  pmetric.MetricSlice
-	gauges   map[Metric]pmetric.NumberDataPointSlice
-	points   []point
+	listed   []*emitted // in this round
+	points   []point    // of the subject at hand
 }
 
 // subject is the identity that a set of series shares. A workload's has no
@@ -41,24 +40,24 @@ type subject struct {
 type point struct {
 	metric Metric
 	label  string
-	value  float64
+	value  float64 // NaN in the last point of a series
 }
 
 type emitted struct {
+	subject
 	round  uint64
 	points []point
 }
 
-// Build returns the gauges for the engine's state at now.
-func (b *Builder) Build(e *engine.Engine, now time.Time) pmetric.Metrics {
-	md := pmetric.NewMetrics()
-	scope := md.ResourceMetrics().AppendEmpty().ScopeMetrics().AppendEmpty()
-	scope.Scope().SetName(ScopeName)
+// Build notes the engine's state at now, and returns its gauges in batches.
+// Those are made as they are asked for, with the engine free for other use,
+// until the next call.
+func (b *Builder) Build(e *engine.Engine, now time.Time) iter.Seq[pmetric.Metrics] {
 	if b.subjects == nil {
 		b.subjects = map[subject]*emitted{}
 	}
-	b.round, b.now, b.metrics = b.round+1, pcommon.NewTimestampFromTime(now), scope.Metrics()
-	b.gauges, b.points = map[Metric]pmetric.NumberDataPointSlice{}, b.points[:0] // a panic may have left some
+	clear(b.listed)
+	b.round, b.listed, b.points = b.round+1, b.listed[:0], b.points[:0] // a panic may have left some
 
 	e.Report(now, b.entity, b.workload)
 	for s, previous := range b.subjects {
@@ -67,8 +66,7 @@ func (b *Builder) Build(e *engine.Engine, now time.Time) pmetric.Metrics {
 			delete(b.subjects, s)
 		}
 	}
-	b.metrics, b.gauges = pmetric.MetricSlice{}, nil // the batch is the caller's now
-	return md
+	return batches(b.listed, pcommon.NewTimestampFromTime(now))
 }
 
 func (b *Builder) entity(r *engine.Result) {
@@ -123,54 +121,21 @@ func (b *Builder) add(metric Metric, label string, value float64) {
 	}
 }
 
-// emit writes the added points for s, and ends its series that are not among them.
+// emit lists the added points for s, and ends its series that are not among them.
 func (b *Builder) emit(s subject) {
 	previous := b.subjects[s]
 	if previous == nil {
-		previous = &emitted{}
+		previous = &emitted{subject: s}
 		b.subjects[s] = previous
 	}
-	for _, old := range previous.points {
-		if !slices.ContainsFunc(b.points, func(p point) bool { return p.metric == old.metric && p.label == old.label }) {
-			b.write(s, old).SetFlags(pmetric.DefaultDataPointFlags.WithNoRecordedValue(true))
-		}
+	ended := slices.DeleteFunc(previous.points, func(old point) bool {
+		return math.IsNaN(old.value) || slices.ContainsFunc(b.points, func(p point) bool { return p.metric == old.metric && p.label == old.label })
+	})
+	for i := range ended {
+		ended[i].value = math.NaN()
 	}
-	for _, p := range b.points {
-		b.write(s, p).SetDoubleValue(p.value)
-	}
-	previous.round, previous.points = b.round, append(previous.points[:0], b.points...)
-	b.points = b.points[:0]
-}
-
-func (b *Builder) write(s subject, p point) pmetric.NumberDataPoint {
-	definition := &Catalog[p.metric]
-	gauge, ok := b.gauges[p.metric]
-	if !ok {
-		m := b.metrics.AppendEmpty()
-		m.SetName(definition.Name)
-		m.SetUnit(definition.Unit)
-		m.SetDescription(definition.Help)
-		gauge = m.SetEmptyGauge().DataPoints()
-		b.gauges[p.metric] = gauge
-	}
-	dp := gauge.AppendEmpty()
-	dp.SetTimestamp(b.now)
-	pairs := [...][2]string{
-		{KindKey, string(s.kind)},
-		{NamespaceKey, s.workload.Namespace},
-		{WorkloadKey, s.workload.Name},
-		{EntityKey, s.entity},
-		{NodeKey, s.node},
-		{definition.Label, p.label},
-	}
-	attributes := dp.Attributes()
-	attributes.EnsureCapacity(len(pairs))
-	for _, pair := range pairs {
-		if pair[1] != "" {
-			attributes.PutStr(pair[0], pair[1])
-		}
-	}
-	return dp
+	previous.round, previous.points = b.round, append(ended, b.points...)
+	b.listed, b.points = append(b.listed, previous), b.points[:0]
 }
 
 // short widens x to six significant digits, without the noise that a float32

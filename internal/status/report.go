@@ -56,7 +56,9 @@ func (r *Report) Step() {
 }
 
 func (r *Report) snapshot() {
-	r.board.Update(r.series.Build(r.engine, r.now), r.now)
+	for md := range r.series.Build(r.engine, r.now) {
+		r.board.Update(md, r.now)
+	}
 	r.results, r.entities, r.warned = 0, 0, false
 	for _, s := range r.board.subjects {
 		if s.state != "" {

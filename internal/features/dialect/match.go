@@ -94,7 +94,7 @@ type Memo [2048]struct {
 	route  *Route
 }
 
-// Route is m.Route, given a hash of the attributes that tell series apart.
+// Route is m.Route, given a hash of the metric's name and all the attributes.
 func (memo *Memo) Route(m *Match, attrs pcommon.Map, series uint64) *Route {
 	slot := &memo[(series+m.Channel)%uint64(len(memo))]
 	if slot.router != m.router || slot.series != series {
