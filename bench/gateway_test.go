@@ -3,13 +3,16 @@ package main
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
+	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pmetric/pmetricotlp"
 
 	"github.com/foreshock/foreshock/internal/fakejvm"
+	"github.com/foreshock/foreshock/internal/scrape"
 	modelstore "github.com/foreshock/foreshock/model-store"
 	"github.com/foreshock/foreshock/replicas"
 )
@@ -24,7 +27,7 @@ func launchGateway(b *testing.B, models string, args ...string) *running {
 // scrapes it once a step. It begins with no models and ends once everything that
 // grows is full. Its clock runs three times as fast as the data's.
 func BenchmarkGateway(b *testing.B) {
-	const workloads, replicas, steps, step, speed = 1000, 50, 112, 15 * time.Second, 3
+	const workloads, replicas, steps, speed = 1000, 50, 112, 3
 	models, now := b.TempDir(), epoch
 	fleet := fakejvm.NewFleet(workloads, replicas, now)
 	storeDemand(b, models, fleet)
@@ -42,6 +45,60 @@ func BenchmarkGateway(b *testing.B) {
 	b.ReportMetric(r.peakMiB(), "MiB")
 	require.Equal(b, workloads*replicas, r.count("foreshock_anomaly_score"))
 	require.Equal(b, workloads, r.count("foreshock_replicas_recommended"))
+}
+
+// BenchmarkExport times a gRPC request for 1 and for 200 JVMs that are being
+// scored, from its sending to its answer.
+func BenchmarkExport(b *testing.B) {
+	eachSize(b, 1, 200, func(b *testing.B, jvms int) {
+		r, now := launchGateway(b, storeModels(b, 1), "--set=connectors.foreshock.learning.frozen=true"), epoch
+		fleet := fakejvm.NewFleet(1, jvms, now)
+		for b.Loop() {
+			b.StopTimer()
+			now = now.Add(step)
+			request := pmetricotlp.NewExportRequestFromMetrics(fleet.Read(now))
+			b.StartTimer()
+			_, err := r.otlp.Export(b.Context(), request)
+			require.NoError(b, err)
+		}
+	})
+}
+
+// BenchmarkStart times a gateway with 1 and with 1,000 stored models, each with
+// its full memory, from its launch until /metrics shows them all in use.
+func BenchmarkStart(b *testing.B) {
+	eachSize(b, 1, 1000, func(b *testing.B, workloads int) {
+		models, fleet := storeModels(b, workloads), fakejvm.NewFleet(workloads, 1, epoch)
+		for b.Loop() {
+			r := launchGateway(b, models, "--set=connectors.foreshock.emit_interval=50ms", "--set=connectors.foreshock.expire_after=1m")
+			r.send(fleet, epoch.Add(step))
+			require.Eventually(b, func() bool {
+				page, err := scrape.Get(b.Context(), r.metrics)
+				ready := slices.DeleteFunc(page.Select("foreshock_learning_progress_ratio"), func(s scrape.Series) bool { return s.Value < 1 })
+				return err == nil && len(ready) == workloads
+			}, time.Minute, 50*time.Millisecond)
+			b.StopTimer()
+			r.stop()
+			b.StartTimer()
+		}
+	})
+}
+
+// storeModels trains one workload, and stores what that gives for so many.
+func storeModels(b *testing.B, workloads int) (models string) {
+	models = b.TempDir()
+	command(b, "train", "--models", models, recording(b, filepath.Join(b.TempDir(), "fleet.jsonl.gz"), fakejvm.NewFleet(1, 20, epoch), time.Hour, 0))
+	store, key := modelstore.New(modelstore.Directory(models)), modelstore.Key{Kind: "jvm", Workload: "service-0"}
+	model, err := store.LoadModel(b.Context(), key)
+	require.NoError(b, err)
+	memory, err := store.LoadMemory(b.Context(), key)
+	require.NoError(b, err)
+	for _, j := range fakejvm.NewFleet(workloads, 1, epoch) {
+		model.Key.Workload, memory.Key.Workload = j.Workload, j.Workload
+		require.NoError(b, store.SaveModel(b.Context(), model))
+		require.NoError(b, store.SaveMemory(b.Context(), memory))
+	}
+	return models
 }
 
 // storeDemand gives each workload the two weeks of demand that it keeps at most, and a regressor.
@@ -66,10 +123,4 @@ func storeDemand(b *testing.B, models string, fleet fakejvm.Fleet) {
 			require.NoError(b, store.SaveDemand(b.Context(), &modelstore.Demand{Key: modelstore.Key{Kind: "replicas", Workload: stored}, State: state}))
 		}
 	}
-}
-
-// demand is a made-up workload's cores: a daily wave with noise.
-func demand(minute int) float64 {
-	noise := rand.New(rand.NewPCG(uint64(minute), 0)).NormFloat64()
-	return (15 + 5*math.Sin(2*math.Pi*float64(minute)/(24*60))) * (1 + noise/20)
 }

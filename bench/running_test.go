@@ -21,8 +21,6 @@ import (
 	"github.com/foreshock/foreshock/internal/sidecar"
 )
 
-var epoch = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
-
 // running is the built binary, on Linux.
 type running struct {
 	b       *testing.B
@@ -42,7 +40,7 @@ func launch(b *testing.B, args ...string) *running {
 	connection, err := grpc.NewClient(otlp, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.WaitForReady(true)))
 	require.NoError(b, err)
 	r := &running{b: b, otlp: pmetricotlp.NewGRPCClient(connection), metrics: "http://" + metrics + "/metrics"}
-	cmd := exec.Command("../bin/foreshock", append(args,
+	cmd := exec.Command(builtBinary, append(args,
 		"--set=receivers.otlp.protocols.grpc.endpoint="+otlp, "--set=receivers.otlp.protocols.http.endpoint="+address(),
 		"--set=exporters.foreshock_prometheus.endpoint="+metrics, "--set=service.telemetry.logs.level=warn")...)
 	cmd.Stderr = os.Stderr
