@@ -22,15 +22,15 @@ const (
 // calibrate sets the tolerances from the healthy rows in s: first each input's
 // own, then one factor per detector that keeps their sum below 1.
 func (m *Model) calibrate(s *Scratch, targets []int) {
+	var shuffled []float32
 	for d, squares := range m.echoedDeviations(s, targets) {
 		tolerances, totals := make([]float32, len(m.Inputs)), make([]float32, len(targets))
 		for j, in := range m.Inputs {
-			sorted := slices.Sorted(slices.Values(squares.Row(j)))
-			usual := root(root(quantile(sorted, commonDeviation)) * root(quantile(sorted, rareDeviation)))
+			shuffled = append(shuffled[:0], squares.Row(j)...)
+			usual := root(root(quantile(shuffled, commonDeviation)) * root(quantile(shuffled, rareDeviation)))
 			tolerances[j] = usual + leastTolerance + in.Slack/m.Scales[j].Spread
 			kernel.AddScaled(totals, 1/(tolerances[j]*tolerances[j]), squares.Row(j))
 		}
-		slices.Sort(totals)
 		threshold := max(1, headroom*root(quantile(totals, healthyPeak)))
 		for j := range tolerances {
 			tolerances[j] *= threshold
@@ -68,5 +68,3 @@ func (m *Model) echoedDeviations(s *Scratch, targets []int) (squares [Count]kern
 
 // calibrationBlock is how many rows are run at once, which bounds the memory.
 const calibrationBlock = 256
-
-func quantile(sorted []float32, q float64) float32 { return sorted[int(q*float64(len(sorted)))] }

@@ -58,7 +58,7 @@ type Episode struct {
 // Rows is the length of the episode.
 func (e *Episode) Rows() int { return len(e.Values) / len(e.Columns) }
 
-// Backend holds named files. A Collector storage client is one.
+// Backend holds named files, and is safe for concurrent use. A Collector storage client is one.
 type Backend interface {
 	// Get returns nil and no error for a name that was never set.
 	Get(ctx context.Context, name string) ([]byte, error)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -66,9 +65,8 @@ With --config it is an OpenTelemetry Collector like any other.`
 	flags.StringVar(&httpConfig, "http-config", "", httpConfigUsage)
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		// Most of a gateway's heap lives for good, so Go's habit of letting it double buys little.
 		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(20)
+			go sidecar.PaceGarbageCollection(cmd.Context())
 		}
 		for _, name := range []string{"history", "labels", "http-config"} {
 			if flags.Changed(name) && prometheus == "" {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"runtime"
+	"sync"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
@@ -23,12 +25,24 @@ func (e *Engine) Replay(ctx context.Context, batch sample.Batch, each func(*Resu
 	return e.runTasks(ctx, done)
 }
 
+// runTasks uses every core for training, and finishes the tasks in their order.
 func (e *Engine) runTasks(ctx context.Context, done func(*Task) error) error {
-	for t := e.NextTask(); t != nil; t = e.NextTask() {
-		t.Run(ctx)
-		e.Finish(t)
-		if err := done(t); err != nil {
-			return err
+	for e.Waiting() > 0 {
+		// Heavy tasks come last, and none depends on another.
+		tasks := []*Task{e.NextTask()}
+		var running sync.WaitGroup
+		for tasks[0].Work.Heavy() && len(tasks) < runtime.GOMAXPROCS(0) && e.Waiting() > 0 {
+			t := e.NextTask()
+			tasks = append(tasks, t)
+			running.Go(func() { t.Run(ctx) })
+		}
+		tasks[0].Run(ctx)
+		running.Wait()
+		for _, t := range tasks {
+			e.Finish(t)
+			if err := done(t); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/engine"
@@ -75,27 +76,27 @@ func failure(task *engine.Task) error {
 
 // trained returns the models of the service's healthy recordings.
 func (s *service) trained(ctx context.Context, settings engine.Settings) (*modelstore.Store, error) {
-	if store := s.models[settings.Preset]; store != nil {
-		return store, nil
-	}
-	store := modelstore.New(files{})
-	trainer := engine.NewTrainer(settings, store)
-	for i := range s.train {
-		trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
-	}
-	if s.models == nil {
-		s.models = map[engine.Preset]*modelstore.Store{}
-	}
-	s.models[settings.Preset] = store
-	return store, trainer.Train(ctx, failure)
+	train, _ := s.models.LoadOrStore(settings.Preset, sync.OnceValues(func() (*modelstore.Store, error) {
+		store := modelstore.New(&files{})
+		trainer := engine.NewTrainer(settings, store)
+		for i := range s.train {
+			trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
+		}
+		return store, trainer.Train(ctx, failure)
+	}))
+	return train.(func() (*modelstore.Store, error))()
 }
 
 // files is a modelstore.Backend in memory.
-type files map[string][]byte
+type files struct{ byName sync.Map }
 
-func (f files) Get(_ context.Context, name string) ([]byte, error) { return f[name], nil }
+func (f *files) Get(_ context.Context, name string) ([]byte, error) {
+	stored, _ := f.byName.Load(name)
+	content, _ := stored.([]byte)
+	return content, nil
+}
 
-func (f files) Set(_ context.Context, name string, content []byte) error {
-	f[name] = content
+func (f *files) Set(_ context.Context, name string, content []byte) error {
+	f.byName.Store(name, content)
 	return nil
 }

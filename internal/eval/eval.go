@@ -3,9 +3,13 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/features"
@@ -51,11 +55,12 @@ func Run(ctx context.Context, dir string, o Options, progress func(service strin
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range chosen {
-			outcomes, err := m.measure(ctx, s, o)
-			if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", m.name, source.name, err)
-			}
+		measured, err := measureAll(ctx, chosen, s, o)
+		if err != nil {
+			return nil, err
+		}
+		for i, m := range chosen {
+			outcomes := measured[i]
 			if len(outcomes) == 0 {
 				continue
 			}
@@ -67,4 +72,21 @@ func Run(ctx context.Context, dir string, o Options, progress func(service strin
 		}
 	}
 	return reports, nil
+}
+
+// measureAll returns each method's outcomes, using every core.
+func measureAll(ctx context.Context, methods []method, s *service, o Options) ([][]Outcome, error) {
+	outcomes, errs := make([][]Outcome, len(methods)), make([]error, len(methods))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, m := range methods {
+		group.Go(func() error {
+			if outcomes[i], errs[i] = m.measure(ctx, s, o); errs[i] != nil {
+				errs[i] = fmt.Errorf("%s on %s: %w", m.name, s.name, errs[i])
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // the first method's error is reported, and not the quickest one's
+	return outcomes, cmp.Or(errs...)
 }

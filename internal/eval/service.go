@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
-	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
 // service is one workload's recordings, in memory.
@@ -19,7 +18,7 @@ type service struct {
 	name   string
 	train  []sample.Sample
 	runs   []*run
-	models map[engine.Preset]*modelstore.Store // trained when first needed
+	models sync.Map // by preset, trained when first needed
 }
 
 // run is one labelled recording.

@@ -720,44 +720,106 @@ loop48:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    centres_base+72(FP), R8
-	MOVQ    count+96(FP), R9
-	CMPQ    R9, $0x01
+	MOVQ    dimensions+104(FP), R9
+	SHLQ    $0x02, R9
+	LEAQ    (R9)(R9*2), R10
+	MOVQ    count+96(FP), R11
+	CMPQ    R11, $0x04
 	JL      done51
 
 loop50:
+	MOVQ   R8, R13
 	VXORPS Y5, Y5, Y5
-	LEAQ   (DX)(DI*4), R10
-	MOVQ   dimensions+104(FP), R11
-	CMPQ   R11, $0x01
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	LEAQ   (DX)(DI*4), R12
+	MOVQ   dimensions+104(FP), R14
+	CMPQ   R14, $0x01
 	JL     done53
 
 loop52:
-	VMOVUPS      (R10), Y6
-	VBROADCASTSS (R8), Y7
-	VSUBPS       Y6, Y7, Y6
-	VFMADD231PS  Y6, Y6, Y5
-	ADDQ         BX, R10
-	ADDQ         $0x04, R8
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	VMOVUPS      (R12), Y9
+	VBROADCASTSS (R13), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (R13)(R9*1), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VBROADCASTSS (R13)(R9*2), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y7
+	VBROADCASTSS (R13)(R10*1), Y10
+	VSUBPS       Y9, Y10, Y9
+	VFMADD231PS  Y9, Y9, Y8
+	ADDQ         BX, R12
+	ADDQ         $0x04, R13
+	SUBQ         $0x01, R14
+	CMPQ         R14, $0x01
 	JGE          loop52
 
 done53:
+	VCMPPS    $0x01, Y2, Y5, Y9
+	VBLENDVPS Y9, Y4, Y3, Y3
+	VMINPS    Y2, Y5, Y2
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y2, Y6, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y2, Y6, Y2
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y2, Y7, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y2, Y7, Y2
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y2, Y8, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y2, Y8, Y2
+	VPSUBD    Y0, Y4, Y4
+	LEAQ      (R8)(R9*4), R8
+	SUBQ      $0x04, R11
+	CMPQ      R11, $0x04
+	JGE       loop50
+
+done51:
+	CMPQ R11, $0x01
+	JL   done55
+
+loop54:
+	MOVQ   R8, R12
+	VXORPS Y5, Y5, Y5
+	LEAQ   (DX)(DI*4), R10
+	MOVQ   dimensions+104(FP), R13
+	CMPQ   R13, $0x01
+	JL     done57
+
+loop56:
+	VMOVUPS      (R10), Y6
+	VBROADCASTSS (R12), Y7
+	VSUBPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y6, Y5
+	ADDQ         BX, R10
+	ADDQ         $0x04, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          loop56
+
+done57:
 	VCMPPS    $0x01, Y2, Y5, Y6
 	VBLENDVPS Y6, Y4, Y3, Y3
 	VMINPS    Y2, Y5, Y2
 	VPSUBD    Y0, Y4, Y4
-	SUBQ      $0x01, R9
-	CMPQ      R9, $0x01
-	JGE       loop50
+	LEAQ      (R8)(R9*1), R8
+	SUBQ      $0x01, R11
+	CMPQ      R11, $0x01
+	JGE       loop54
 
-done51:
+done55:
 	VMOVUPS Y2, (CX)(DI*4)
 	TESTQ   AX, AX
-	JZ      skip54
+	JZ      skip58
 	VMOVUPS Y3, (AX)(DI*4)
 
-skip54:
+skip58:
 	ADDQ $0x08, DI
 	SUBQ $0x08, SI
 	CMPQ SI, $0x08
@@ -765,7 +827,7 @@ skip54:
 
 done49:
 	TESTQ   SI, SI
-	JZ      skip55
+	JZ      skip59
 	MOVQ    SI, R8
 	LEAQ    masks<>+32(SB), SI
 	NEGQ    R8
@@ -774,45 +836,107 @@ done49:
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
 	MOVQ    centres_base+72(FP), SI
-	MOVQ    count+96(FP), R8
-	CMPQ    R8, $0x01
-	JL      done57
+	MOVQ    dimensions+104(FP), R8
+	SHLQ    $0x02, R8
+	LEAQ    (R8)(R8*2), R9
+	MOVQ    count+96(FP), R10
+	CMPQ    R10, $0x04
+	JL      done61
 
-loop56:
+loop60:
+	MOVQ   SI, R12
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	LEAQ   (DX)(DI*4), R11
+	MOVQ   dimensions+104(FP), R13
+	CMPQ   R13, $0x01
+	JL     done63
+
+loop62:
+	VMASKMOVPS   (R11), Y2, Y9
+	VBROADCASTSS (R12), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (R12)(R8*1), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y6
+	VBROADCASTSS (R12)(R8*2), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y10, Y10, Y7
+	VBROADCASTSS (R12)(R9*1), Y10
+	VSUBPS       Y9, Y10, Y9
+	VFMADD231PS  Y9, Y9, Y8
+	ADDQ         BX, R11
+	ADDQ         $0x04, R12
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          loop62
+
+done63:
+	VCMPPS    $0x01, Y1, Y5, Y9
+	VBLENDVPS Y9, Y4, Y3, Y3
+	VMINPS    Y1, Y5, Y1
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y1, Y6, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y1, Y6, Y1
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y1, Y7, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y1, Y7, Y1
+	VPSUBD    Y0, Y4, Y4
+	VCMPPS    $0x01, Y1, Y8, Y5
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VMINPS    Y1, Y8, Y1
+	VPSUBD    Y0, Y4, Y4
+	LEAQ      (SI)(R8*4), SI
+	SUBQ      $0x04, R10
+	CMPQ      R10, $0x04
+	JGE       loop60
+
+done61:
+	CMPQ R10, $0x01
+	JL   done65
+
+loop64:
+	MOVQ   SI, R11
 	VXORPS Y5, Y5, Y5
 	LEAQ   (DX)(DI*4), R9
-	MOVQ   dimensions+104(FP), R10
-	CMPQ   R10, $0x01
-	JL     done59
+	MOVQ   dimensions+104(FP), R12
+	CMPQ   R12, $0x01
+	JL     done67
 
-loop58:
+loop66:
 	VMASKMOVPS   (R9), Y2, Y6
-	VBROADCASTSS (SI), Y7
+	VBROADCASTSS (R11), Y7
 	VSUBPS       Y6, Y7, Y6
 	VFMADD231PS  Y6, Y6, Y5
 	ADDQ         BX, R9
-	ADDQ         $0x04, SI
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          loop58
+	ADDQ         $0x04, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop66
 
-done59:
+done67:
 	VCMPPS    $0x01, Y1, Y5, Y6
 	VBLENDVPS Y6, Y4, Y3, Y3
 	VMINPS    Y1, Y5, Y1
 	VPSUBD    Y0, Y4, Y4
-	SUBQ      $0x01, R8
-	CMPQ      R8, $0x01
-	JGE       loop56
+	LEAQ      (SI)(R8*1), SI
+	SUBQ      $0x01, R10
+	CMPQ      R10, $0x01
+	JGE       loop64
 
-done57:
+done65:
 	VMASKMOVPS Y1, Y2, (CX)(DI*4)
 	TESTQ      AX, AX
-	JZ         skip60
+	JZ         skip68
 	VMASKMOVPS Y3, Y2, (AX)(DI*4)
 
-skip60:
-skip55:
+skip68:
+skip59:
 	VZEROUPPER
 	RET
 
@@ -828,9 +952,9 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
-	JL           done62
+	JL           done70
 
-loop61:
+loop69:
 	VMOVUPS     (AX)(BX*4), Y1
 	VMOVUPS     (CX)(BX*4), Y2
 	VFMADD231PS Y2, Y0, Y1
@@ -838,11 +962,11 @@ loop61:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop61
+	JGE         loop69
 
-done62:
+done70:
 	TESTQ       DX, DX
-	JZ          skip63
+	JZ          skip71
 	MOVQ        DX, SI
 	LEAQ        masks<>+32(SB), DX
 	NEGQ        SI
@@ -852,7 +976,7 @@ done62:
 	VFMADD231PS Y3, Y0, Y2
 	VMASKMOVPS  Y2, Y1, (AX)(BX*4)
 
-skip63:
+skip71:
 	VZEROUPPER
 	RET
 
@@ -865,9 +989,9 @@ TEXT ·productAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done65
+	JL   done73
 
-loop64:
+loop72:
 	VMOVUPS (CX)(SI*4), Y0
 	VMOVUPS (DX)(SI*4), Y1
 	VMULPS  Y0, Y1, Y0
@@ -875,11 +999,11 @@ loop64:
 	ADDQ    $0x08, SI
 	SUBQ    $0x08, BX
 	CMPQ    BX, $0x08
-	JGE     loop64
+	JGE     loop72
 
-done65:
+done73:
 	TESTQ      BX, BX
-	JZ         skip66
+	JZ         skip74
 	MOVQ       BX, DI
 	LEAQ       masks<>+32(SB), BX
 	NEGQ       DI
@@ -889,7 +1013,7 @@ done65:
 	VMULPS     Y1, Y2, Y1
 	VMASKMOVPS Y1, Y0, (AX)(SI*4)
 
-skip66:
+skip74:
 	VZEROUPPER
 	RET
 
@@ -902,9 +1026,9 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_len+8(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x08
-	JL   done68
+	JL   done76
 
-loop67:
+loop75:
 	VMOVUPS     (AX)(SI*4), Y0
 	VMOVUPS     (CX)(SI*4), Y1
 	VMOVUPS     (DX)(SI*4), Y2
@@ -913,11 +1037,11 @@ loop67:
 	ADDQ        $0x08, SI
 	SUBQ        $0x08, BX
 	CMPQ        BX, $0x08
-	JGE         loop67
+	JGE         loop75
 
-done68:
+done76:
 	TESTQ       BX, BX
-	JZ          skip69
+	JZ          skip77
 	MOVQ        BX, DI
 	LEAQ        masks<>+32(SB), BX
 	NEGQ        DI
@@ -928,7 +1052,7 @@ done68:
 	VFMADD231PS Y2, Y3, Y1
 	VMASKMOVPS  Y1, Y0, (AX)(SI*4)
 
-skip69:
+skip77:
 	VZEROUPPER
 	RET
 
@@ -953,9 +1077,9 @@ TEXT ·logisticAVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
-	JL           done71
+	JL           done79
 
-loop70:
+loop78:
 	VMOVUPS     (CX)(BX*4), Y12
 	VMULPS      Y12, Y0, Y12
 	VMINPS      Y12, Y3, Y12
@@ -979,11 +1103,11 @@ loop70:
 	ADDQ        $0x08, BX
 	SUBQ        $0x08, DX
 	CMPQ        DX, $0x08
-	JGE         loop70
+	JGE         loop78
 
-done71:
+done79:
 	TESTQ       DX, DX
-	JZ          skip72
+	JZ          skip80
 	MOVQ        DX, SI
 	LEAQ        masks<>+32(SB), DX
 	NEGQ        SI
@@ -1009,7 +1133,7 @@ done71:
 	VADDPS      Y2, Y0, Y0
 	VMASKMOVPS  Y0, Y12, (AX)(BX*4)
 
-skip72:
+skip80:
 	VZEROUPPER
 	RET
 
@@ -1043,9 +1167,9 @@ TEXT ·sigmoidGradientAVX2(SB), NOSPLIT, $0-48
 	MOVQ         grad_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
-	JL           done74
+	JL           done82
 
-loop73:
+loop81:
 	VMOVUPS (CX)(BX*4), Y1
 	VSUBPS  Y1, Y0, Y2
 	VMULPS  Y1, Y2, Y1
@@ -1055,11 +1179,11 @@ loop73:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop73
+	JGE     loop81
 
-done74:
+done82:
 	TESTQ      DX, DX
-	JZ         skip75
+	JZ         skip83
 	MOVQ       DX, SI
 	LEAQ       masks<>+32(SB), DX
 	NEGQ       SI
@@ -1071,7 +1195,7 @@ done74:
 	VMULPS     Y0, Y2, Y0
 	VMASKMOVPS Y0, Y1, (AX)(BX*4)
 
-skip75:
+skip83:
 	VZEROUPPER
 	RET
 
@@ -1084,9 +1208,9 @@ TEXT ·tanhGradientAVX2(SB), NOSPLIT, $0-48
 	MOVQ         grad_len+8(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x08
-	JL           done77
+	JL           done85
 
-loop76:
+loop84:
 	VMOVUPS (CX)(BX*4), Y1
 	VMULPS  Y1, Y1, Y1
 	VSUBPS  Y1, Y0, Y1
@@ -1096,11 +1220,11 @@ loop76:
 	ADDQ    $0x08, BX
 	SUBQ    $0x08, DX
 	CMPQ    DX, $0x08
-	JGE     loop76
+	JGE     loop84
 
-done77:
+done85:
 	TESTQ      DX, DX
-	JZ         skip78
+	JZ         skip86
 	MOVQ       DX, SI
 	LEAQ       masks<>+32(SB), DX
 	NEGQ       SI
@@ -1112,7 +1236,7 @@ done77:
 	VMULPS     Y0, Y2, Y0
 	VMASKMOVPS Y0, Y1, (AX)(BX*4)
 
-skip78:
+skip86:
 	VZEROUPPER
 	RET
 
@@ -1131,9 +1255,9 @@ TEXT ·adamStepAVX2(SB), NOSPLIT, $0-116
 	MOVQ         weights_len+8(FP), SI
 	XORQ         DI, DI
 	CMPQ         SI, $0x08
-	JL           done80
+	JL           done88
 
-loop79:
+loop87:
 	VMOVUPS      (CX)(DI*4), Y5
 	VADDPS       Y2, Y5, Y5
 	VMOVUPS      (DX)(DI*4), Y6
@@ -1154,11 +1278,11 @@ loop79:
 	ADDQ         $0x08, DI
 	SUBQ         $0x08, SI
 	CMPQ         SI, $0x08
-	JGE          loop79
+	JGE          loop87
 
-done80:
+done88:
 	TESTQ        SI, SI
-	JZ           skip81
+	JZ           skip89
 	MOVQ         SI, R8
 	LEAQ         masks<>+32(SB), SI
 	NEGQ         R8
@@ -1181,6 +1305,6 @@ done80:
 	VMASKMOVPS   Y7, Y5, (BX)(DI*4)
 	VMASKMOVPS   Y8, Y5, (AX)(DI*4)
 
-skip81:
+skip89:
 	VZEROUPPER
 	RET

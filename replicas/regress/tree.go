@@ -39,13 +39,13 @@ func newGrower(d Data, depth int, weight float32) *grower {
 	}
 	for i := range g.residual {
 		g.residual[i] -= g.forest.Base
-		binned := g.binned[i*d.X.Cols:]
-		for j, x := range d.X.Row(i) {
-			edges, bin := &g.edges[j], 0
-			for half := bins / 2; half > 0; half /= 2 {
-				bin += half & -count(x > edges[(bin+half-1)%bins])
+		// A binary search for each input. They take turns, so that none waits for its last step.
+		row := d.X.Row(i)
+		binned, edges := g.binned[i*len(row):][:len(row)], g.edges[:len(row)]
+		for half := uint8(bins / 2); half > 0; half /= 2 {
+			for j, x := range row {
+				binned[j] += half & -uint8(count(x > edges[j][(binned[j]+half-1)%bins]))
 			}
-			binned[j] = uint8(bin)
 		}
 	}
 	for range depth {

@@ -141,22 +141,35 @@ func nearest() {
 		each("distance", func(l lanes) {
 			least, best, k := apply(VMOVAPS, infinity), zero(), zero()
 			centre := base("centres")
-			countDown(integer("count"), 1, func() {
-				sum, coordinates := zero(), GP64()
-				LEAQ(l.of(points), coordinates)
-				countDown(integer("dimensions"), 1, func() {
-					gap := apply(VSUBPS, l.read(mem{Base: coordinates}), broadcast(mem{Base: centre}))
-					VFMADD231PS(gap, gap, sum)
-					ADDQ(stride, coordinates)
-					ADDQ(operand.U8(size), centre)
+			// Several centres at a time, so that no sum waits for its last term.
+			centres, count := newSpacing(inBytes(integer("dimensions"))), integer("count")
+			for _, together := range []int{4, 1} {
+				countDown(count, together, func() {
+					sums, coordinates, first := make([]vector, together), GP64(), clone(centre)
+					for i := range sums {
+						sums[i] = zero()
+					}
+					LEAQ(l.of(points), coordinates)
+					countDown(integer("dimensions"), 1, func() {
+						x := l.read(mem{Base: coordinates})
+						centres.visit(first, together, func(i int, coordinate mem) {
+							gap := apply(VSUBPS, x, broadcast(coordinate))
+							VFMADD231PS(gap, gap, sums[i])
+						})
+						ADDQ(stride, coordinates)
+						ADDQ(operand.U8(size), first)
+					})
+					for _, sum := range sums {
+						const less = 1
+						closer := YMM()
+						VCMPPS(operand.U8(less), least, sum, closer)
+						VBLENDVPS(closer, k, best, best)
+						VMINPS(least, sum, least)
+						VPSUBD(minusOne, k, k)
+					}
+					LEAQ(mem{Base: centre, Index: centres.one, Scale: uint8(together)}, centre)
 				})
-				const less = 1
-				closer := YMM()
-				VCMPPS(operand.U8(less), least, sum, closer)
-				VBLENDVPS(closer, k, best, best)
-				VMINPS(least, sum, least)
-				VPSUBD(minusOne, k, k)
-			})
+			}
 			l.store(distance, least)
 			unlessZero(index, func() { l.store(index, best) })
 		})
