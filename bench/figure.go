@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,8 +17,10 @@ import (
 // the time spent waiting for a busy machine.
 const cpuTime = "cpu-ns/op"
 
+const wallTime = "ns/op"
+
 // figure is a number that a command prints before its unit, as Go benchmarks
-// do. The zero figure is a blank.
+// do.
 type figure struct {
 	by, unit string
 	command  func() *exec.Cmd
@@ -43,59 +45,66 @@ func python(by, function string, rows, cols int) figure {
 	}}
 }
 
+func (f figure) run() ([]byte, error) {
+	cmd := f.command()
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w\n%s", cmd, err, out)
+	}
+	return out, nil
+}
+
 // outputs lets several figures come from one long run.
 var outputs = map[string][]byte{}
 
-func (f figure) measure() (float64, error) {
-	if f.command == nil {
-		return 0, nil
-	}
-	cmd := f.command()
-	cmd.Stderr = os.Stderr
-	out, ran := outputs[cmd.String()]
-	if !ran || cmd.Stdin != nil {
-		var err error
-		if out, err = cmd.Output(); err != nil {
-			return 0, fmt.Errorf("%v: %w\n%s", cmd, err, out)
+// once reads the figure from the first run of its command.
+func (f figure) once() (_ float64, err error) {
+	command := f.command().String()
+	if outputs[command] == nil {
+		if outputs[command], err = f.run(); err != nil {
+			return 0, err
 		}
-		outputs[cmd.String()] = out
 	}
+	return f.read(outputs[command])
+}
+
+// bestOf runs the figures in turn, so that a busy spell on the machine does not
+// fall on one side only, and returns the lowest of each.
+func bestOf(turns int, figures ...figure) ([]float64, error) {
+	best := slices.Repeat([]float64{math.Inf(1)}, len(figures))
+	for range turns {
+		for i, f := range figures {
+			out, err := f.run()
+			if err != nil {
+				return nil, err
+			}
+			value, err := f.read(out)
+			if err != nil {
+				return nil, err
+			}
+			best[i] = min(best[i], value)
+		}
+	}
+	return best, nil
+}
+
+func (f figure) read(out []byte) (float64, error) {
 	words := strings.Fields(string(out))
 	at := slices.Index(words, f.unit)
 	if at < 1 {
-		return 0, fmt.Errorf("%v printed no %s:\n%s", cmd, f.unit, out)
+		return 0, fmt.Errorf("%v printed no %s:\n%s", f.command(), f.unit, out)
 	}
 	return strconv.ParseFloat(words[at-1], 64)
 }
 
 func (f figure) format(value float64) string {
 	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", value), 64)
-	switch {
-	case f.command == nil:
-		return ""
-	case strings.HasSuffix(f.unit, "ns/op"):
+	if f.unit == "MiB" {
+		rounded = math.Round(value)
+	}
+	if strings.HasSuffix(f.unit, wallTime) {
 		return time.Duration(rounded).String()
-	default:
-		return fmt.Sprint(rounded, " ", strings.ReplaceAll(f.unit, "-", " "))
 	}
-}
-
-func (r row) print(w io.Writer) error {
-	ours, err := r.ours.measure()
-	if err != nil {
-		return err
-	}
-	theirs, err := r.peer.measure()
-	if err != nil {
-		return err
-	}
-	var peer, ratio string
-	if theirs > 0 {
-		peer = fmt.Sprintf("%s (%s)", r.peer.format(theirs), r.peer.by)
-	}
-	if theirs > 0 && ours > 0 {
-		ratio = fmt.Sprintf("%.1fx", theirs/ours)
-	}
-	_, err = fmt.Fprintf(w, "| %s | %s | %s | %s | %s |\n", r.work, r.ours.format(ours), peer, ratio, r.target)
-	return err
+	return fmt.Sprint(rounded, " ", strings.ReplaceAll(f.unit, "-", " "))
 }

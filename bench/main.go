@@ -1,13 +1,15 @@
-// Bench measures Foreshock and its peers one after the other, on one thread,
-// and prints a Markdown table. Run it from the root of the repository.
+// Bench measures Foreshock and its peers one after the other, and prints
+// Markdown tables. Run it from the root of the repository.
 package main
 
 import (
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"regexp"
+	"strings"
 )
 
 var (
@@ -28,14 +30,24 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
-	fmt.Println("| Work | Foreshock | Peer | Peer / Foreshock | Target |\n|-|-|-|-|-|")
+	if err := printTable(os.Stdout, wanted, targets, "Work", "Foreshock", "Peer", "Peer / Foreshock", "Target"); err != nil {
+		return err
+	}
+	return printTable(os.Stdout, wanted, interfaces, "Interface", "Small input", "Time", "Large input", "Time")
+}
+
+// printTable prints each wanted row as soon as it is measured.
+func printTable[R row](w io.Writer, wanted *regexp.Regexp, rows []R, header ...string) error {
+	fmt.Fprintf(w, "\n| %s |\n|%s\n", strings.Join(header, " | "), strings.Repeat("-|", len(header)))
 	for _, r := range rows {
-		if !wanted.MatchString(r.work) {
+		if !wanted.MatchString(r.title()) {
 			continue
 		}
-		if err := r.print(os.Stdout); err != nil {
-			return fmt.Errorf("%s: %w", r.work, err)
+		cells, err := r.measure()
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.title(), err)
 		}
+		fmt.Fprintf(w, "| %s | %s |\n", r.title(), strings.Join(cells, " | "))
 	}
 	return nil
 }

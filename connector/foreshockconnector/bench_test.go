@@ -3,11 +3,13 @@ package foreshockconnector_test
 import (
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/pdata/pmetric"
@@ -37,10 +39,11 @@ func BenchmarkBatch(b *testing.B) {
 	})
 
 	b.Run("score", func(b *testing.B) {
-		// The first connector learns, and the second scores with its models and no training beside it.
-		models := settings{"directory": b.TempDir()}
-		for _, frozen := range []bool{false, true} {
-			config, err := configure(settings{"models": models, "emit_interval": "1h", "learning": settings{"frozen": frozen, "cpu_budget": 1}})
+		// The first connector trains. The second scores with its models and goes on
+		// learning, with its training and emitting, which run on timers, put off.
+		models := b.TempDir()
+		start := func(cpuBudget float64) connector.Metrics {
+			config, err := configure(settings{"models": settings{"directory": models}, "emit_interval": "1h", "learning": settings{"cpu_budget": cpuBudget}})
 			require.NoError(b, err)
 			factory := foreshockconnector.NewFactory()
 			c, err := factory.CreateMetricsToMetrics(b.Context(), connectortest.NewNopSettings(factory.Type()), config, consumertest.NewNop())
@@ -49,22 +52,29 @@ func BenchmarkBatch(b *testing.B) {
 			for range 60 {
 				require.NoError(b, c.ConsumeMetrics(b.Context(), next()))
 			}
-			require.Eventually(b, func() bool {
-				files, _ := filepath.Glob(filepath.Join(models["directory"].(string), "*.model.msgpack"))
-				return len(files) == 50
-			}, time.Minute, 10*time.Millisecond)
-			for frozen && b.Loop() {
-				b.StopTimer()
-				// The batch arrives freshly decoded, without the garbage of making it.
-				encoded, err := new(pmetric.ProtoMarshaler).MarshalMetrics(next())
-				require.NoError(b, err)
-				runtime.GC()
-				md, err := new(pmetric.ProtoUnmarshaler).UnmarshalMetrics(encoded)
-				require.NoError(b, err)
-				b.StartTimer()
-				require.NoError(b, c.ConsumeMetrics(b.Context(), md))
-			}
-			require.NoError(b, c.Shutdown(b.Context()))
+			return c
 		}
+		c := start(1)
+		require.Eventually(b, func() bool {
+			files, _ := filepath.Glob(filepath.Join(models, "*.model.msgpack"))
+			return len(files) == 50
+		}, time.Minute, 10*time.Millisecond)
+		require.NoError(b, c.Shutdown(b.Context()))
+
+		c = start(0.001)
+		// Collecting the decoder's garbage is part of the other figure.
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		b.ReportAllocs()
+		for b.Loop() {
+			b.StopTimer()
+			encoded, err := new(pmetric.ProtoMarshaler).MarshalMetrics(next())
+			require.NoError(b, err)
+			runtime.GC()
+			md, err := new(pmetric.ProtoUnmarshaler).UnmarshalMetrics(encoded)
+			require.NoError(b, err)
+			b.StartTimer()
+			require.NoError(b, c.ConsumeMetrics(b.Context(), md))
+		}
+		require.NoError(b, c.Shutdown(b.Context()))
 	})
 }

@@ -35,7 +35,9 @@ func restamp(md pmetric.Metrics, now time.Time) {
 		for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
 			switch m.Type() {
 			case pmetric.MetricTypeGauge:
-				m.Gauge().DataPoints().At(0).SetTimestamp(t)
+				for _, dp := range m.Gauge().DataPoints().All() {
+					dp.SetTimestamp(t)
+				}
 			case pmetric.MetricTypeSum:
 				for _, dp := range m.Sum().DataPoints().All() {
 					dp.SetTimestamp(t)
@@ -50,14 +52,28 @@ func restamp(md pmetric.Metrics, now time.Time) {
 }
 
 func TestKnownSeriesAllocateNothing(t *testing.T) {
+	cluster := request(
+		scraped("service.name=node-exporter,service.instance.id=10.0.0.1:9100", 0, []reading{
+			gauge("node_memory_MemTotal_bytes", 8000), gauge("node_memory_MemAvailable_bytes", 5000), gauge("node_uname_info", 1, "nodename=short"),
+		}),
+		scraped(kubeState, 0, []reading{
+			gauge("kube_pod_info", 1, apiRow, "node=n1,host_ip=10.0.0.1,created_by_kind=ReplicaSet,created_by_name=web-7d9c6b5f4"),
+			gauge("kube_pod_info", 1, "namespace=prod,pod=bare,node=n1,host_ip=10.0.0.1"),
+			gauge("kube_deployment_spec_replicas", 2, "namespace=prod,deployment=web"),
+		}),
+		scraped(kubelet, 0, cgroup(apiRow+",container=app,id=/kubepods/a", 100, 400)),
+	)
 	md, x, now := fleet(0, 10), features.NewExtractor(features.Config{}), epoch
+	for _, rm := range cluster.ResourceMetrics().All() {
+		rm.CopyTo(md.ResourceMetrics().AppendEmpty())
+	}
 	samples := 0
 	allocations := testing.AllocsPerRun(10, func() {
 		now = now.Add(15 * time.Second)
 		restamp(md, now)
 		samples = len(x.Add(md, now).Samples)
 	})
-	require.Equal(t, 10, samples)
+	require.Equal(t, 10+2, samples, "the JVMs, a container and a node")
 	require.Zero(t, allocations)
 }
 

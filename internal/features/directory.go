@@ -35,7 +35,7 @@ func (r *registry) note(id *identity.Identity, flaw Reason) Reason {
 	case id.TooLong():
 		return OverLimit
 	}
-	keys := id.NodeKeys()
+	keys := id.AppendNodeKeys(make([]uint64, 0, 3))
 	if id.Pod() != "" {
 		keys = append(keys, id.PodKey())
 	}
@@ -44,7 +44,7 @@ func (r *registry) note(id *identity.Identity, flaw Reason) Reason {
 		if !known && !r.hasRoom(len(r.directory)) {
 			return OverLimit
 		}
-		if l.owner == "" && key == id.PodKey() {
+		if l.owner == "" && id.HasOwner() && key == id.PodKey() {
 			l.owner = strings.Clone(id.Owner())
 		}
 		if node := cmp.Or(id.Node(), l.node); node != l.node {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
@@ -217,7 +217,7 @@ func (s *scanner) keep(p point, attrs pcommon.Map) {
 func hashAttributes(attrs pcommon.Map, only []string) (hash uint64, namesSubject bool) {
 	if only != nil {
 		for _, key := range only {
-			hash = 31*hash + xxhash.Sum64String(identity.Label(attrs, key))
+			hash = 31*hash + xxh3.HashString(identity.Label(attrs, key))
 		}
 		return hash, false
 	}
@@ -226,7 +226,7 @@ func hashAttributes(attrs pcommon.Map, only []string) (hash uint64, namesSubject
 			namesSubject = true
 			continue
 		}
-		hash += (xxhash.Sum64String(key) | 1) * hashValue(value)
+		hash += (xxh3.HashString(key) | 1) * hashValue(value)
 	}
 	return hash, namesSubject
 }
@@ -235,5 +235,5 @@ func hashValue(v pcommon.Value) uint64 {
 	if v.Type() == pcommon.ValueTypeInt { // such as a status code, whose text would be allocated
 		return uint64(v.Int()) + 1
 	}
-	return xxhash.Sum64String(v.AsString())
+	return xxh3.HashString(v.AsString())
 }

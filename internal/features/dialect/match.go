@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
@@ -197,7 +197,7 @@ func (x index) addRule(d *Dialect, number, rank int) {
 				}
 				for spelled, scale := range withUnits(stem, u) {
 					for suffix, part := range suffixes {
-						m.scale, m.Part, m.Salt = scale, part, xxhash.Sum64String(name)+uint64(part)
+						m.scale, m.Part, m.Salt = scale, part, xxh3.HashString(name)+uint64(part)
 						x[spelled+suffix] = append(x[spelled+suffix], m)
 					}
 				}

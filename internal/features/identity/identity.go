@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
@@ -202,7 +202,7 @@ func hash(parts ...string) uint64 {
 	for _, part := range parts {
 		h = (h ^ h>>29) * 0x9e3779b97f4a7c15 // so that the order matters
 		if part != "" {
-			h += xxhash.Sum64String(part)
+			h += xxh3.HashString(part)
 		}
 	}
 	return h * 0x9e3779b97f4a7c15

@@ -173,16 +173,16 @@ func hostOf(address string) string {
 	return address
 }
 
-// NodeKeys returns the keys under which BecomeNode will look for the node that
-// id names, given what a KubePod or Uname view saw.
-func (id *Identity) NodeKeys() []uint64 {
+// AppendNodeKeys appends the keys under which BecomeNode will look for the node
+// that id names, given what a KubePod or Uname view saw.
+func (id *Identity) AppendNodeKeys(keys []uint64) []uint64 {
 	switch f := &id.fields; {
 	case f[node] == "":
-		return nil
+		return keys
 	case f[host] != "":
-		return []uint64{hash("address", f[host])}
+		return append(keys, hash("address", f[host]))
 	default:
-		return []uint64{hash("uname", f[instance]), hash("uname", hostOf(f[instance]))}
+		return append(keys, hash("uname", f[instance]), hash("uname", hostOf(f[instance])))
 	}
 }
 
