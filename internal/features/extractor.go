@@ -62,7 +62,7 @@ func (x *Extractor) Add(md pmetric.Metrics, now time.Time) sample.Batch {
 
 	x.scanner.points.drain(x.addPoint)
 	for i, src := range x.touched {
-		x.prepare(x.touched[i+1:])
+		prepare(x.touched[i+1:])
 		if src.round.isOpen() && src.isComplete() {
 			x.finish(src)
 		}
@@ -131,7 +131,7 @@ func (x *Extractor) addPoint(p point) {
 }
 
 // prepare asks for what finishing the next sources will read, a link at a time.
-func (x *Extractor) prepare(next []*source) {
+func prepare(next []*source) {
 	if len(next) < 4 {
 		return
 	}

@@ -128,13 +128,14 @@ func (b *Builder) emit(s subject) {
 		previous = &emitted{subject: s}
 		b.subjects[s] = previous
 	}
-	ended := slices.DeleteFunc(previous.points, func(old point) bool {
+	// What is left of the last round's points is the series that end now.
+	previous.points = slices.DeleteFunc(previous.points, func(old point) bool {
 		return math.IsNaN(old.value) || slices.ContainsFunc(b.points, func(p point) bool { return p.metric == old.metric && p.label == old.label })
 	})
-	for i := range ended {
-		ended[i].value = math.NaN()
+	for i := range previous.points {
+		previous.points[i].value = math.NaN()
 	}
-	previous.round, previous.points = b.round, append(ended, b.points...)
+	previous.round, previous.points = b.round, append(previous.points, b.points...)
 	b.listed, b.points = append(b.listed, previous), b.points[:0]
 }
 
