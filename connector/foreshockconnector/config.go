@@ -18,7 +18,8 @@ type Config struct {
 	Engine engine.Settings `mapstructure:",squash"`
 	Input  features.Config `mapstructure:"input"`
 	Models ModelsConfig    `mapstructure:"models"`
-	// EmitInterval is the time between two batches of results.
+	// EmitInterval is the time between two rounds of results. A round is sent in
+	// batches of about 5,000 points.
 	EmitInterval time.Duration `mapstructure:"emit_interval"`
 }
 
