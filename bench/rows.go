@@ -13,8 +13,8 @@ var targets = []target{
 	{"k-means elbow: 3,600 x 6, k from 1 to 10", goBenchmark("./bench", "TrainKMeans/published", cpuTime), python("scikit-learn", "elbow", 3600, 6), "2x"},
 	{"boosting: 19,440 x 12, 15 trees", goBenchmark("./bench", "Boost", cpuTime), python("scikit-learn, histograms", "boost", 19_440+1, 12), "2x"},
 	{"the connector, 1,000 JVMs x 40 points", goBenchmark(connector, "Batch/score", wallTime), goBenchmark(connector, "Batch/decode", wallTime), "2x"},
-	{"sidecar, one JVM each second: CPU", goBenchmark("./bench", "Sidecar", "%-of-a-core"), figure{}, "0.5"},
-	{"sidecar: peak resident memory", goBenchmark("./bench", "Sidecar", "MiB"), figure{}, "55"},
+	{"sidecar, one JVM each second: CPU", goBenchmark("./bench", "SidecarCPU", "%-of-a-core"), figure{}, "0.5"},
+	{"sidecar: peak resident memory", goBenchmark("./bench", "SidecarMemory", "MiB"), figure{}, "55"},
 	{"gateway, 50,000 JVMs in 1,000 workloads every 15 s: CPU", goBenchmark("./bench", "Gateway", "cores"), figure{}, "1"},
 	{"gateway: peak resident memory", goBenchmark("./bench", "Gateway", "MiB"), figure{}, "1,536"},
 }

@@ -91,8 +91,8 @@ func (r *running) scrape() {
 	require.NoError(r.b, err)
 }
 
-func (r *running) count(name string, labels ...string) int {
+func (r *running) count(name string) int {
 	page, err := scrape.Get(r.b.Context(), r.metrics)
 	require.NoError(r.b, err)
-	return len(page.Select(name, labels...))
+	return len(page.Select(name))
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // PaceGarbageCollection sets the process's GC percent by the size of its heap,
-// until ctx ends. Go's habit of letting the heap double suits a sidecar, but
-// most of a gateway's heap lives for good.
+// until ctx ends. Most of a gateway's heap lives for good, so Go's habit of
+// letting it double buys little.
 func PaceGarbageCollection(ctx context.Context) {
 	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 0
 	for {
@@ -29,6 +29,6 @@ func PaceGarbageCollection(ctx context.Context) {
 
 // gcPercent gives garbage a room that grows with the root of the live heap.
 func gcPercent(live uint64) int {
-	const doubles, least = 8 << 20, 10 // the largest heap that may double, and the percent of a huge one
-	return max(int(100*math.Sqrt(doubles/float64(max(live, doubles)))), least)
+	const small, most, least = 32 << 20, 50, 10 // a heap up to which the percent is at its most
+	return max(int(most*math.Sqrt(small/float64(max(live, small)))), least)
 }

@@ -22,7 +22,7 @@ func TestALargerHeapGetsLessRoomForGarbage(t *testing.T) {
 		runtime.KeepAlive(held)
 		return debug.SetGCPercent(before)
 	}
-	assert.Greater(t, percentWith(0), 80)
+	assert.Equal(t, 50, percentWith(0))
 	assert.InDelta(t, 25, percentWith(128<<20), 2)
 	assert.Equal(t, 10, percentWith(1<<30))
 }
