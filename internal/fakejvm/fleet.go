@@ -27,14 +27,21 @@ func NewFleet(workloads, replicas int, started time.Time) (fleet Fleet) {
 func (f Fleet) Read(at time.Time) pmetric.Metrics {
 	md := pmetric.NewMetrics()
 	for _, j := range f {
-		j.wander()
-		j.Read(md, at)
+		moved := j.wandered()
+		moved.Read(md, at)
+		j.now, j.counters = moved.now, moved.counters
 	}
 	return md
 }
 
-// wander moves the stocks a little, as a real JVM's do. Flat ones cost less to follow.
-func (j *JVM) wander() {
-	j.Threads, j.OpenFiles = 40+3*j.rng.Float64(), 120+10*j.rng.Float64()
-	j.Metaspace, j.Direct, j.Native = (80+j.rng.Float64()/10)*MiB, (10+j.rng.Float64())*MiB, (100+j.rng.Float64())*MiB
+// wandered returns a copy whose stocks are a little off the knobs, as a real
+// JVM's are. Flat ones cost less to follow.
+func (j *JVM) wandered() JVM {
+	moved := *j
+	moved.Threads += 3 * j.rng.Float64()
+	moved.OpenFiles += 10 * j.rng.Float64()
+	moved.Metaspace += j.rng.Float64() / 10 * MiB
+	moved.Direct += j.rng.Float64() * MiB
+	moved.Native += j.rng.Float64() * MiB
+	return moved
 }
