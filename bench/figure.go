@@ -19,8 +19,7 @@ const cpuTime = "cpu-ns/op"
 
 const wallTime = "ns/op"
 
-// figure is a number that a command prints before its unit, as Go benchmarks
-// do.
+// figure is a number that a command prints before its unit, as Go benchmarks do.
 type figure struct {
 	by, unit string
 	command  func() *exec.Cmd

@@ -2,7 +2,7 @@ package detectors
 
 // quantile returns the value that sorting would put at the share q of x, which
 // it reorders. It narrows in on that place as quicksort would, and so takes
-// linear time.
+// linear time on average.
 func quantile(x []float32, q float64) float32 {
 	place := int(q * float64(len(x)))
 	for low, high := 0, len(x)-1; low < high; {

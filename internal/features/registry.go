@@ -60,7 +60,8 @@ func (r *registry) source(of *subject, match *dialect.Match, p point) *source {
 		key.subject = of.OwnerHash()
 	}
 	src, known := r.sources[key]
-	if prefetch.Value(src); !known {
+	prefetch.Value(src)
+	if !known {
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil
 		}

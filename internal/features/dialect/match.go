@@ -53,9 +53,6 @@ func (m *Match) Scale(unit string) float64 {
 	if m.scale != 0 {
 		return m.scale
 	}
-	if m.router.unit < seconds { // only time comes in several units
-		return 1
-	}
 	if scale, ok := scales[m.router.unit][unit]; ok {
 		return scale
 	}

@@ -124,9 +124,9 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 }
 
 // IsKey reports whether Overlay reads the attribute.
-func IsKey(key string) bool { return mayBeKey(key) && isKey(key) }
-
-func isKey(key string) bool { return meanings[key].trust > 0 || slices.Contains(pidKeys, key) }
+func IsKey(key string) bool {
+	return mayBeKey(key) && (meanings[key].trust > 0 || slices.Contains(pidKeys, key))
+}
 
 func integer(v pcommon.Value) int64 {
 	if v.Type() == pcommon.ValueTypeInt {
