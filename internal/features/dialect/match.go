@@ -19,7 +19,7 @@ type Match struct {
 	Part    Part
 	Salt    uint64 // tells apart the series that one rule has under several names
 
-	scale  float64 // stated by the name; 0 if it is not
+	scale  float64 // 0 if only the metric's unit can tell
 	router *router
 }
 
@@ -220,7 +220,7 @@ var typeSuffixes = [...]map[string]Part{
 
 // withUnits returns the name with and without unit suffixes, and the scale that each states.
 func withUnits(name string, u unit) map[string]float64 {
-	names := map[string]float64{name: 0}
+	names := map[string]float64{name: u.onlyScale()}
 	for word, scale := range scales[u] {
 		names[name+"_"+word] = scale
 	}

@@ -31,4 +31,14 @@ var times = map[string]float64{
 // assumed is each unit's own size.
 var assumed = [...]float64{plain: 1, ratio: 1, bytes: 1, seconds: 1, milliseconds: 1e-3, nanoseconds: 1e-9}
 
+// onlyScale returns the unit's size if every way to write it has the same, and otherwise 0.
+func (u unit) onlyScale() float64 {
+	for _, scale := range scales[u] {
+		if scale != assumed[u] {
+			return 0
+		}
+	}
+	return assumed[u]
+}
+
 const mebibyte = 1 << 20
