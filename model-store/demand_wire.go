@@ -2,7 +2,6 @@ package modelstore
 
 // The stored form of a Demand, under the same rules as the types in wire.go.
 
-//go:generate go tool msgp -unexported -io=false -tests=false -o demand_wire_gen.go
 //msgp:limit arrays:512 maps:64
 //msgp:tuple wireNode
 

@@ -6,7 +6,6 @@ package modelstore
 //
 // Every array has a limit, or a few bytes could ask for gigabytes.
 
-//go:generate go tool msgp -unexported -io=false -tests=false -o wire_gen.go
 //msgp:limit arrays:512 maps:64
 
 type wireEnvelope struct {

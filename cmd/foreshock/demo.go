@@ -9,7 +9,7 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"github.com/foreshock/foreshock/internal/demo"
+	"github.com/foreshock/foreshock/cmd/foreshock/internal/demo"
 )
 
 func newDemoCommand() *cobra.Command {

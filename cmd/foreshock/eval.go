@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/foreshock/foreshock/internal/eval"
+	"github.com/foreshock/foreshock/cmd/foreshock/internal/eval"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 

@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/confmap"
 
+	"github.com/foreshock/foreshock/cmd/foreshock/internal/distribution"
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
 	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
-	"github.com/foreshock/foreshock/internal/sidecar"
 )
 
 const (
@@ -70,7 +70,7 @@ func (o *offline) withPreset() *offline {
 func (o *offline) configure() error {
 	o.config = foreshockconnector.NewFactory().CreateDefaultConfig().(*foreshockconnector.Config)
 	if o.configFile != "" {
-		if err := sidecar.ReadConnectorConfig(o.cmd.Context(), o.configFile, o.config); err != nil {
+		if err := distribution.ReadConnectorConfig(o.cmd.Context(), o.configFile, o.config); err != nil {
 			return err
 		}
 	}

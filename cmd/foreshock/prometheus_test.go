@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/input/promql/promqltest"
+	"github.com/foreshock/foreshock/internal/testkit/promqltest"
 )
 
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)

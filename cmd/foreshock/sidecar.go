@@ -10,19 +10,19 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/otelcol"
 
+	"github.com/foreshock/foreshock/cmd/foreshock/internal/distribution"
 	"github.com/foreshock/foreshock/internal/input/promql"
-	"github.com/foreshock/foreshock/internal/sidecar"
 )
 
 func newSidecarCommand() *cobra.Command {
 	var (
 		cmd                            *cobra.Command
-		plan                           = sidecar.DefaultPlan()
+		plan                           = distribution.DefaultPlan()
 		preset, models                 string
 		prometheus, labels, httpConfig string
 		history                        string
 	)
-	cmd = otelcol.NewCommand(sidecar.Settings(version(), func() (map[string]any, error) {
+	cmd = otelcol.NewCommand(distribution.Settings(version(), func() (map[string]any, error) {
 		if prometheus != "" {
 			span, err := model.ParseDuration(history)
 			if err != nil {
@@ -66,7 +66,7 @@ With --config it is an OpenTelemetry Collector like any other.`
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if os.Getenv("GOGC") == "" {
-			go sidecar.PaceGarbageCollection(cmd.Context())
+			go distribution.PaceGarbageCollection(cmd.Context())
 		}
 		for _, name := range []string{"history", "labels", "http-config"} {
 			if flags.Changed(name) && prometheus == "" {
@@ -80,7 +80,7 @@ With --config it is an OpenTelemetry Collector like any other.`
 		}
 		if !flags.Changed("config") {
 			// The Collector takes any --set for the whole config, unless a --config comes with it.
-			return flags.Set("config", sidecar.BuiltIn)
+			return flags.Set("config", distribution.BuiltIn)
 		}
 		for _, name := range []string{"listen", "models", "preset", "prometheus"} {
 			if flags.Changed(name) {

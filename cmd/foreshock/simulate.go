@@ -8,8 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/foreshock/foreshock/cmd/foreshock/internal/simulate"
+	"github.com/foreshock/foreshock/internal/input/trace"
 	"github.com/foreshock/foreshock/internal/sample"
-	"github.com/foreshock/foreshock/internal/simulate"
 )
 
 func newSimulateCommand() *cobra.Command {
@@ -36,14 +37,14 @@ The TRACE is any INPUT. The demand is a table's column, or a workload's CPU.`,
 		if err := options.Validate(); err != nil {
 			return err
 		}
-		var recorder simulate.Recorder
+		var recorder trace.Recorder
 		if err := o.read(inputs, func(batch sample.Batch) error {
 			recorder.Add(batch)
 			return nil
 		}); err != nil {
 			return err
 		}
-		trace, err := recorder.Trace(*series)
+		demand, err := recorder.Trace(*series)
 		if err != nil {
 			return err
 		}
@@ -51,7 +52,7 @@ The TRACE is any INPUT. The demand is a table's column, or a workload's CPU.`,
 		if flags.Changed("start-up") {
 			settings.StartUp = options.StartUp
 		}
-		s, err := simulate.New(trace, options, settings)
+		s, err := simulate.New(demand, options, settings)
 		if err != nil {
 			return err
 		}

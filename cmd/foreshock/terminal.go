@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/foreshock/foreshock/internal/progress"
+	"github.com/foreshock/foreshock/internal/input/progress"
 )
 
 func isTerminal(w io.Writer) bool {

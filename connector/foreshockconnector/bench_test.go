@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
-	"github.com/foreshock/foreshock/internal/fakejvm"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 )
 
 // BenchmarkBatch compares scoring a batch of 1,000 JVMs, of 40 points each,

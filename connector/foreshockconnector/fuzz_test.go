@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.uber.org/zap"
 
-	"github.com/foreshock/foreshock/internal/fakejvm"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 )
 
 // FuzzInput sends a request again and again, later each time, to a connector

@@ -24,7 +24,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
-	"github.com/foreshock/foreshock/internal/fakejvm"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/seriestest"
+	"github.com/foreshock/foreshock/internal/testkit/seriestest"
 )
 
 func BenchmarkFleet(b *testing.B) {

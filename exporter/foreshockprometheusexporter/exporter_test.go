@@ -18,7 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter"
-	"github.com/foreshock/foreshock/internal/scrape"
+	"github.com/foreshock/foreshock/internal/input/scrape"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -15,10 +15,10 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/series"
-	"github.com/foreshock/foreshock/internal/soak"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
+	"github.com/foreshock/foreshock/internal/testkit/soak"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 

@@ -9,10 +9,10 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/series"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 )
 
 func TestALargeFleetsResultsFitAnOTLPReceiver(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )

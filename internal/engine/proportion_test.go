@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/features"
-	"github.com/foreshock/foreshock/internal/soak"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
+	"github.com/foreshock/foreshock/internal/testkit/soak"
 )
 
 func cpuSeconds(t *testing.T) float64 {

@@ -9,9 +9,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/fakejvm"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/input/progress"
 	"github.com/foreshock/foreshock/internal/input/promql"
-	"github.com/foreshock/foreshock/internal/progress"
 )
 
 // A file is an input that is being read in the background.

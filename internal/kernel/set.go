@@ -1,7 +1,5 @@
 package kernel
 
-//go:generate go run ./gen -out avx2_gen.s -stubs avx2_gen.go -pkg kernel
-
 // set is one implementation of every kernel. Kernels trust their arguments: the
 // exported functions check them. Within a set, an element's result depends on
 // neither its position nor the size of the batch. Between sets, the last bits

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/series"
-	"github.com/foreshock/foreshock/internal/seriestest"
 	"github.com/foreshock/foreshock/internal/status"
+	"github.com/foreshock/foreshock/internal/testkit/seriestest"
 )
 
 // view has the fields of all the page's views.

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/javatest"
+	"github.com/foreshock/foreshock/internal/testkit/javatest"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/internal/testkit/hsperftest"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver"
-	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf/hsperftest"
 )
 
 const mib = hsperftest.MiB

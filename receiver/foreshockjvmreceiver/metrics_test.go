@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
-	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf/hsperftest"
+	"github.com/foreshock/foreshock/internal/testkit/hsperftest"
 )
 
 func TestReadingOfAJVMOnTheHost(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf/hsperftest"
+	"github.com/foreshock/foreshock/internal/testkit/hsperftest"
 )
 
 const podUID = "6bcf846c-5fe3-45cb-995f-5d34aa16e4c3"

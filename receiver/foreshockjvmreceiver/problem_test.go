@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
 
-	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf/hsperftest"
+	"github.com/foreshock/foreshock/internal/testkit/hsperftest"
 )
 
 func unreadable(reason string) map[string]float64 {

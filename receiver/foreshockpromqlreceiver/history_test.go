@@ -8,7 +8,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/promql"
-	"github.com/foreshock/foreshock/internal/input/promql/promqltest"
+	"github.com/foreshock/foreshock/internal/testkit/promqltest"
 )
 
 func TestOnlyTheLastMinuteOfTheHistoryCountsAsThePresent(t *testing.T) {

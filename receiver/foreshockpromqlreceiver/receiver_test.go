@@ -17,7 +17,7 @@ import (
 	"go.opentelemetry.io/collector/receiver/receivertest"
 	"go.uber.org/goleak"
 
-	"github.com/foreshock/foreshock/internal/input/promql/promqltest"
+	"github.com/foreshock/foreshock/internal/testkit/promqltest"
 	"github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver"
 )
 

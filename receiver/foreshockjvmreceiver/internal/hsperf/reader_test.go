@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/internal/testkit/hsperftest"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf"
-	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf/hsperftest"
 )
 
 const mib = hsperftest.MiB
