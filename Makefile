@@ -14,7 +14,7 @@ build: ## bin/foreshock
 
 test: ## needs only Go
 	go test $(RACE) ./...
-	go test -C tools $(RACE) ./...
+	go test -C tools $(RACE) -count=1 ./... # never cached, since some read the other module
 
 # Arm runs the plain Go kernels, as does any processor under the purego tag.
 test-portable: ## needs qemu-user
@@ -33,7 +33,7 @@ $(KUBERNETES)/bin/kube-apiserver:
 	micromamba create -y -q -p $(abspath $(KUBERNETES)) -c conda-forge kubernetes-server etcd
 
 soak: build otelcol ## the long forms of the tests of kills, failover, limits and churn; needs 8 GiB
-	FORESHOCK_SOAK=1 go test -count=1 -v -timeout 30m -run 'LevelsOff|TenTimes' ./internal/engine
+	FORESHOCK_SOAK=1 go test -count=1 -v -timeout 30m -run 'LevelsOff|TenTimes' ./internal/pipeline
 	FORESHOCK_SOAK=1 go test -C tools -tags e2e -count=1 -v -timeout 60m -run 'Kills|ThreeScorers|PastALimit' ./e2e
 
 release-test: ## needs git and goreleaser
@@ -76,4 +76,4 @@ generate:
 check-generated: generate
 	go mod tidy -diff
 	go mod tidy -C tools -diff
-	git diff --exit-code -- '*_gen.go' '*_gen.s' docs examples/grafana
+	git diff --exit-code -- '*_gen.go' '*_gen.s' '*/generated_*' '*.md' examples/grafana

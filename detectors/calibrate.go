@@ -3,6 +3,7 @@ package detectors
 import (
 	"slices"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -20,44 +21,44 @@ const (
 )
 
 // calibrate sets the tolerances from the healthy rows in s: first each input's
-// own, then one factor per detector that keeps their sum below 1.
-func (m *Model) calibrate(s *Scratch, targets []int) {
+// own, then one factor per algorithm that keeps their sum below 1.
+func (e *Ensemble) calibrate(s *Scratch, targets []int) {
 	var shuffled []float32
-	for d, squares := range m.echoedDeviations(s, targets) {
-		tolerances, totals := make([]float32, len(m.Inputs)), make([]float32, len(targets))
-		for j, in := range m.Inputs {
+	for a, squares := range e.smoothedDeviations(s, targets) {
+		tolerances, totals := make([]float32, len(e.Inputs)), make([]float32, len(targets))
+		for j, in := range e.Inputs {
 			shuffled = append(shuffled[:0], squares.Row(j)...)
 			usual := root(root(quantile(shuffled, commonDeviation)) * root(quantile(shuffled, rareDeviation)))
-			tolerances[j] = usual + leastTolerance + in.Slack/m.Scales[j].Spread
+			tolerances[j] = usual + leastTolerance + in.Slack/e.Scales[j].Spread
 			kernel.AddScaled(totals, 1/(tolerances[j]*tolerances[j]), squares.Row(j))
 		}
 		threshold := max(1, headroom*root(quantile(totals, healthyPeak)))
 		for j := range tolerances {
 			tolerances[j] *= threshold
 		}
-		m.Tolerances[d] = tolerances
+		e.Tolerances[a] = tolerances
 	}
 }
 
-// echoedDeviations returns, per detector, the echo of each input (a row) at
-// each target (a column).
-func (m *Model) echoedDeviations(s *Scratch, targets []int) (squares [Count]kernel.Matrix) {
-	for d := range squares {
-		squares[d] = kernel.NewMatrix(len(m.Inputs), len(targets))
+// smoothedDeviations returns, per algorithm, the smoothed square deviation of each
+// input (a row) at each target (a column).
+func (e *Ensemble) smoothedDeviations(s *Scratch, targets []int) (squares [Algorithms]matrix.Dense) {
+	for a := range squares {
+		squares[a] = matrix.New(len(e.Inputs), len(targets))
 	}
 	t := 0
 	for block := range slices.Chunk(targets, calibrationBlock) {
-		m.expect(s, block)
+		e.expect(s, block)
 		for i, row := range block {
 			follows := t > 0 && targets[t-1] == row-1
-			for d := range Count {
-				for j, deviation := range s.deviations[d].Row(i) {
-					series := squares[d].Row(j)
+			for a := range Algorithms {
+				for j, deviation := range s.deviations[a].Row(i) {
+					series := squares[a].Row(j)
 					var previous float32
 					if follows {
 						previous = series[t-1]
 					}
-					series[t] = echo(previous, deviation)
+					series[t] = smooth(previous, deviation)
 				}
 			}
 			t++

@@ -14,6 +14,7 @@ import (
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/detectors/kmeans"
 	"github.com/foreshock/foreshock/detectors/lstm"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/detectors/rbm"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
@@ -37,7 +38,7 @@ func healthy(seed uint64, rows int) *detectors.Data {
 			{Name: "queue", Harm: detectors.Change},
 			{Name: "mirror", Harm: detectors.Change},
 		},
-		Load: "load", Rows: kernel.NewMatrix(rows, 5), Runs: []int{rows},
+		Load: "load", Rows: matrix.New(rows, 5), Runs: []int{rows},
 	}
 	for i := range rows {
 		l, q := 100+50*math.Sin(float64(i)/20), 50+20*math.Sin(float64(i)/7)+rng.NormFloat64()
@@ -47,16 +48,16 @@ func healthy(seed uint64, rows int) *detectors.Data {
 	return data
 }
 
-var defaultModel = sync.OnceValues(func() (*detectors.Model, error) {
-	return detectors.Train(context.Background(), healthy(1, 1000), detectors.DefaultSettings(), 1)
+var defaultModel = sync.OnceValues(func() (*detectors.Ensemble, error) {
+	return detectors.TrainEnsemble(context.Background(), healthy(1, 1000), detectors.EnsembleSettings(), 1)
 })
 
 // replay scores the rows of one entity in turn.
-func replay(m *detectors.Model, data *detectors.Data) (scores []detectors.Score) {
-	var echo detectors.Echo
-	for i := m.History(); i < data.Rows.Rows; i++ {
-		subject := detectors.Subject{Time: data.Times[i], Echo: &echo}
-		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.History(), i+1), []detectors.Subject{subject}, detectors.Everyone)[0])
+func replay(m detectors.Detector, data *detectors.Data) (scores []detectors.Score) {
+	var smoother detectors.Smoother
+	for i := m.Lookback(); i < data.Rows.Rows; i++ {
+		subject := detectors.Subject{Time: data.Times[i], Smoother: &smoother}
+		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.Lookback(), i+1), []detectors.Subject{subject}, detectors.Everyone)[0])
 	}
 	return scores
 }
@@ -98,7 +99,7 @@ func TestEveryDetectorFindsAFaultAndItsInput(t *testing.T) {
 		data := changed(func(row []float32) { row[column] += gain })
 		scores := replay(m, data)
 		last := scores[len(scores)-1]
-		assert.Greater(t, slices.Min(last.Detectors[:]), float32(1), "column %d", column)
+		assert.Greater(t, slices.Min(last.ByAlgorithm[:]), float32(1), "column %d", column)
 		assert.Equal(t, column, slices.Index(last.Inputs, slices.Max(last.Inputs)))
 		assert.InEpsilon(t, data.Rows.Row(299)[column]-gain, last.Expected[column], 0.3, "column %d", column)
 	}
@@ -109,7 +110,7 @@ func TestEveryDetectorFindsABrokenRelation(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
 	scores := replay(m, changed(func(row []float32) { row[queue], row[mirror] = 68, 32 }))
-	assert.Greater(t, slices.Min(scores[len(scores)-1].Detectors[:]), float32(1))
+	assert.Greater(t, slices.Min(scores[len(scores)-1].ByAlgorithm[:]), float32(1))
 }
 
 func TestAbsurdInputScoresHighButFiniteAndIsSoonForgotten(t *testing.T) {
@@ -126,13 +127,13 @@ func TestAbsurdInputScoresHighButFiniteAndIsSoonForgotten(t *testing.T) {
 func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
-	window, data := m.History()+1, healthy(3, 13*(m.History()+1))
+	window, data := m.Lookback()+1, healthy(3, 13*(m.Lookback()+1))
 	subjects := make([]detectors.Subject, 13)
 	for i := range subjects {
-		subjects[i].Echo = new(detectors.Echo)
+		subjects[i].Smoother = new(detectors.Smoother)
 	}
 	for i, together := range m.Score(new(detectors.Scratch), data.Rows, subjects, detectors.Everyone) {
-		alone := m.Score(new(detectors.Scratch), data.Rows.Slice(i*window, (i+1)*window), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
+		alone := m.Score(new(detectors.Scratch), data.Rows.Slice(i*window, (i+1)*window), []detectors.Subject{{Smoother: new(detectors.Smoother)}}, detectors.Everyone)
 		assert.Equal(t, alone[0], together)
 	}
 }
@@ -140,7 +141,7 @@ func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
 func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
 	incumbent, err := defaultModel()
 	require.NoError(t, err)
-	successor, err := detectors.Train(t.Context(), healthy(5, 1000), detectors.DefaultSettings(), 2)
+	successor, err := detectors.TrainEnsemble(t.Context(), healthy(5, 1000), detectors.EnsembleSettings(), 2)
 	require.NoError(t, err)
 	assert.NoError(t, successor.CanReplace(incumbent))
 
@@ -148,9 +149,9 @@ func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
 	for i := range scrambled.Rows.Rows {
 		scrambled.Rows.Row(i)[mirror] = 30 + 40*rng.Float32()
 	}
-	untrained := detectors.DefaultSettings()
+	untrained := detectors.EnsembleSettings()
 	untrained.LSTM.Schedule.Epochs, untrained.RBM.Schedule.Epochs, untrained.KMeans.K = 0, 0, 1
-	blind, err := detectors.Train(t.Context(), scrambled, untrained, 2)
+	blind, err := detectors.TrainEnsemble(t.Context(), scrambled, untrained, 2)
 	require.NoError(t, err)
 	assert.ErrorIs(t, blind.CanReplace(incumbent), detectors.ErrWorse)
 }
@@ -158,40 +159,39 @@ func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
 func TestTheVoteDecidesTheCombinedScore(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
-	rows := changed(func(row []float32) { row[queue] += 30 }).Rows.Slice(250, 251+m.History())
+	rows := changed(func(row []float32) { row[queue] += 30 }).Rows.Slice(250, 251+m.Lookback())
 	score := func(vote detectors.Vote) detectors.Score {
-		return m.Score(new(detectors.Scratch), rows, []detectors.Subject{{Echo: new(detectors.Echo)}}, vote)[0]
+		return m.Score(new(detectors.Scratch), rows, []detectors.Subject{{Smoother: new(detectors.Smoother)}}, vote)[0]
 	}
 	all := score(detectors.Everyone)
-	assert.InEpsilon(t, (all.Detectors[0]+all.Detectors[1]+all.Detectors[2])/3, all.Combined, 1e-5)
-	assert.InEpsilon(t, all.Detectors[detectors.RBM]/2, score(detectors.Vote{Voters: [3]bool{detectors.RBM: true}, Threshold: 2}).Combined, 1e-5)
+	assert.InEpsilon(t, (all.ByAlgorithm[0]+all.ByAlgorithm[1]+all.ByAlgorithm[2])/3, all.Combined, 1e-5)
+	assert.InEpsilon(t, all.ByAlgorithm[detectors.RBM]/2, score(detectors.Vote{Voters: [3]bool{detectors.RBM: true}, Threshold: 2}).Combined, 1e-5)
 }
 
 func TestTooFewRowsAreRefused(t *testing.T) {
 	data := healthy(1, 12)
 	data.Runs = []int{4, 4, 4}
-	_, err := detectors.Train(t.Context(), data, detectors.DefaultSettings(), 1)
+	_, err := detectors.TrainEnsemble(t.Context(), data, detectors.EnsembleSettings(), 1)
 	assert.ErrorIs(t, err, detectors.ErrTooLittleData)
 }
 
 // The papers' rules are worked out here from the bare networks.
 func TestThePublishedFormFollowsThePapers(t *testing.T) {
 	data := healthy(1, 400)
-	data.Load = ""
-	m, err := detectors.Train(t.Context(), data, detectors.PublishedSettings(), 1)
+	m, err := detectors.TrainPublished(t.Context(), data, detectors.PublishedSettings(), 1)
 	require.NoError(t, err)
 	assert.Equal(t, lstm.Shape{Steps: 4, Layers: 2, Cells: 8}, m.LSTM.Shape)
 	assert.Equal(t, []int{cpu, threads}, m.LSTM.Heads)
 	assert.Equal(t, m.RBM.Visible, m.RBM.Hidden)
 
-	unit := kernel.NewMatrix(400, 5)
+	unit := matrix.New(400, 5)
 	for at, x := range data.Rows.Data {
 		if s := m.Scales[at%5]; s.High > s.Low {
 			unit.Data[at] = (x - s.Low) / (s.High - s.Low)
 		}
 	}
 	var targets []int
-	for row := m.History(); row < 400; row++ {
+	for row := m.Lookback(); row < 400; row++ {
 		targets = append(targets, row)
 	}
 	n := float64(len(targets))
@@ -205,7 +205,7 @@ func TestThePublishedFormFollowsThePapers(t *testing.T) {
 	}
 
 	energies := make([]float32, len(targets))
-	m.RBM.FreeEnergy(new(rbm.Scratch), energies, unit.Slice(m.History(), 400))
+	m.RBM.FreeEnergy(new(rbm.Scratch), energies, unit.Slice(m.Lookback(), 400))
 	var mean, variance, covariance float64
 	for _, g := range energies {
 		mean += float64(g) / n
@@ -216,7 +216,7 @@ func TestThePublishedFormFollowsThePapers(t *testing.T) {
 	}
 	slope := covariance / ((n*n - 1) / 12)
 
-	var motion kernel.Matrix
+	var motion matrix.Dense
 	kmeans.Motion{Difference: 1, Smooth: 3, Lags: 5}.Describe(&motion, unit, targets, []int{cpu})
 	var distances []float64
 	for _, match := range m.KMeans.Nearest(new(kmeans.Scratch), motion) {
@@ -230,6 +230,6 @@ func TestThePublishedFormFollowsThePapers(t *testing.T) {
 			max(misses[0][i]/slices.Max(misses[0]), misses[1][i]/slices.Max(misses[1])),
 			math.Abs(float64(energies[i])-trend) / (3 * math.Sqrt(variance)),
 			(distances[i] - nearest) / (farthest - nearest),
-		}, got.Detectors[:], 1e-3, "row %d", i)
+		}, got.ByAlgorithm[:], 1e-3, "row %d", i)
 	}
 }

@@ -5,7 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/nan"
 )
 
 // Load takes the effect of load out of the inputs that follow it, so that a
@@ -34,7 +36,7 @@ func fitLoad(data *Data) *Load {
 		}
 		var loads, values []float64
 		for i := range data.Rows.Rows {
-			if row := data.Rows.Row(i); !absent(row[j]) && !absent(row[l.Input]) {
+			if row := data.Rows.Row(i); !nan.Is(row[j]) && !nan.Is(row[l.Input]) {
 				loads, values = append(loads, float64(row[l.Input])), append(values, float64(row[j]))
 				l.Peak = max(l.Peak, row[l.Input])
 			}
@@ -59,7 +61,7 @@ func (l *Load) split(row []float32) (known, share float32) {
 }
 
 // remove makes dst a copy of rows without the effect of load. A nil Load has none.
-func (l *Load) remove(dst *kernel.Matrix, rows kernel.Matrix, inputs []Input) {
+func (l *Load) remove(dst *matrix.Dense, rows matrix.Dense, inputs []Input) {
 	dst.Resize(rows.Rows, rows.Cols)
 	copy(dst.Data, rows.Data)
 	if l == nil {
@@ -78,7 +80,7 @@ func (l *Load) remove(dst *kernel.Matrix, rows kernel.Matrix, inputs []Input) {
 
 // restore puts the effect of row's load back into expected.
 func (l *Load) restore(expected, row []float32, inputs []Input) {
-	if l == nil || absent(row[l.Input]) {
+	if l == nil || nan.Is(row[l.Input]) {
 		return
 	}
 	known, share := l.split(row)

@@ -6,25 +6,26 @@ import (
 	"slices"
 )
 
-// ErrWorse means that a model is no fit successor.
+// ErrWorse means that a detector is no fit successor.
 var ErrWorse = errors.New("the new model is refused and the last one serves on")
 
-// CanReplace checks a freshly trained model against the one in service, which
-// may be nil. Calibration keeps any model quiet on healthy data, so training
-// that went wrong, or data that was not healthy, shows as a model gone blind.
-func (m *Model) CanReplace(incumbent *Model) error {
-	if incumbent == nil || m.Published != nil || incumbent.Published != nil {
+// CanReplace refuses an ensemble that has gone blind. Calibration keeps any
+// ensemble quiet on healthy data, so that is how training that went wrong, or
+// data that was not healthy, shows.
+func (e *Ensemble) CanReplace(inService Detector) error {
+	incumbent, ok := inService.(*Ensemble)
+	if !ok {
 		return nil
 	}
 	const muchBlinder = 4
-	for j, in := range m.Inputs {
+	for j, in := range e.Inputs {
 		old := slices.IndexFunc(incumbent.Inputs, func(other Input) bool { return other.Name == in.Name })
 		if old < 0 || in.Harm == Harmless {
 			continue
 		}
 		// More is rightly tolerated of an input whose range or limit has grown.
-		widened := max(1, m.Scales[j].Spread/incumbent.Scales[old].Spread)
-		if ratio := m.tolerance(j) / incumbent.tolerance(old); ratio > muchBlinder*widened {
+		widened := max(1, e.Scales[j].Spread/incumbent.Scales[old].Spread)
+		if ratio := e.tolerance(j) / incumbent.tolerance(old); ratio > muchBlinder*widened {
 			return fmt.Errorf("%w: it would take %.0f times the deviation in %s to notice", ErrWorse, ratio, in.Name)
 		}
 	}
@@ -32,9 +33,9 @@ func (m *Model) CanReplace(incumbent *Model) error {
 }
 
 // tolerance is the deviation of an input, in its own unit, that scores about 1.
-func (m *Model) tolerance(input int) (mean float32) {
-	for d := range Count {
-		mean += m.Tolerances[d][input] * m.Scales[input].Spread / float32(Count)
+func (e *Ensemble) tolerance(input int) (mean float32) {
+	for a := range Algorithms {
+		mean += e.Tolerances[a][input] * e.Scales[input].Spread / float32(Algorithms)
 	}
 	return mean
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/foreshock/foreshock/replicas"
 	"github.com/foreshock/foreshock/replicas/regress"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // DemandSuffix ends the name of a file that holds a Demand.
@@ -16,29 +17,29 @@ const DemandSuffix = ".demand.msgpack"
 
 const demandFormat = "foreshock.demand"
 
-// Demand is what a workload's replica advice rests on. Its key has no role.
+// Demand is what a workload's replica advice rests on.
 type Demand struct {
-	Key   Key
-	State *replicas.State
+	Workload topology.Workload
+	State    *replicas.State
 }
 
-// LoadDemand returns the key's demand, or nil if there is none.
-func (s *Store) LoadDemand(ctx context.Context, key Key) (*Demand, error) {
-	return load(ctx, s.backend, key.stem()+DemandSuffix, DecodeDemand)
+// LoadDemand returns the workload's demand, or nil if there is none.
+func (s *Store) LoadDemand(ctx context.Context, w topology.Workload) (*Demand, error) {
+	return load(ctx, s.backend, demandStem(w)+DemandSuffix, DecodeDemand)
 }
 
-// SaveDemand stores d under its key.
+// SaveDemand stores d for its workload.
 func (s *Store) SaveDemand(ctx context.Context, d *Demand) error {
-	return save(ctx, s.backend, d.Key.stem()+DemandSuffix, d, encodeDemand, DecodeDemand)
+	return save(ctx, s.backend, demandStem(d.Workload)+DemandSuffix, d, encodeDemand, DecodeDemand)
 }
 
 func encodeDemand(d *Demand) ([]byte, error) {
 	s := d.State
 	w := wireDemand{
-		Kind: d.Key.Kind, Namespace: d.Key.Namespace, Workload: d.Key.Workload,
+		Kind: demandKind, Cluster: d.Workload.Cluster, Namespace: d.Workload.Namespace, Workload: d.Workload.Name,
 		Basis: s.Basis, Count: s.Count, Measured: s.Measured.UnixMilli(), Cost: s.Cost,
-		History: encodeHistory(s.History), Memory: encodeHistory(s.Memory),
-		ModelError: s.Errors.Model, PlainError: s.Errors.Plain,
+		Demand: encodeMinutes(s.Demand), Memory: encodeMinutes(s.Memory),
+		ModelError: s.Errors.Model, NaiveError: s.Errors.Naive,
 	}
 	for _, misses := range s.Errors.Misses {
 		w.Misses = append(w.Misses, misses[:]...)
@@ -61,8 +62,8 @@ func DecodeDemand(content []byte) (*Demand, error) {
 	}
 	s := &replicas.State{
 		Basis: w.Basis, Count: w.Count, Measured: time.UnixMilli(w.Measured).UTC(), Cost: w.Cost,
-		History: w.History.decode(), Memory: w.Memory.decode(),
-		Errors: replicas.Errors{Model: w.ModelError, Plain: w.PlainError},
+		Demand: w.Demand.decode(), Memory: w.Memory.decode(),
+		Errors: replicas.Errors{Model: w.ModelError, Naive: w.NaiveError},
 	}
 	bins := len(s.Errors.Misses[0])
 	if len(w.Misses) != len(s.Errors.Misses)*bins {
@@ -77,12 +78,12 @@ func DecodeDemand(content []byte) (*Demand, error) {
 	if err := s.Validate(); err != nil {
 		return nil, damaged(err)
 	}
-	return &Demand{Key{Kind: w.Kind, Namespace: w.Namespace, Workload: w.Workload}, s}, nil
+	return &Demand{topology.Workload{Cluster: w.Cluster, Namespace: w.Namespace, Name: w.Workload}, s}, nil
 }
 
-// encodeHistory keeps the upper half of each float32, which is within 0.4%.
-func encodeHistory(h replicas.History) wireHistory {
-	w := wireHistory{h.End, make([]byte, 0, 2*len(h.Values))}
+// encodeMinutes keeps the upper half of each float32, which is within 0.4%.
+func encodeMinutes(h replicas.Minutes) wireMinutes {
+	w := wireMinutes{h.End, make([]byte, 0, 2*len(h.Values))}
 	for _, v := range h.Values {
 		const half = 1 << 15 // to round to the nearest
 		w.Values = binary.BigEndian.AppendUint16(w.Values, uint16((math.Float32bits(v)+half)>>16))
@@ -90,8 +91,8 @@ func encodeHistory(h replicas.History) wireHistory {
 	return w
 }
 
-func (w wireHistory) decode() replicas.History {
-	h := replicas.History{End: w.End, Values: make([]float32, len(w.Values)/2)}
+func (w wireMinutes) decode() replicas.Minutes {
+	h := replicas.Minutes{End: w.End, Values: make([]float32, len(w.Values)/2)}
 	for i := range h.Values {
 		h.Values[i] = math.Float32frombits(uint32(binary.BigEndian.Uint16(w.Values[2*i:])) << 16)
 	}

@@ -9,22 +9,23 @@ type wireDemand struct {
 	Kind      string  `msg:"kind"`
 	Namespace string  `msg:"namespace"`
 	Workload  string  `msg:"workload"`
+	Cluster   string  `msg:"cluster,omitempty"`
 	Basis     string  `msg:"basis"`
 	Count     int     `msg:"count"`
 	Measured  int64   `msg:"measured_unix_ms"`
 	Cost      float64 `msg:"cost"`
 
-	History wireHistory `msg:"history"`
-	Memory  wireHistory `msg:"memory"`
+	Demand wireMinutes `msg:"history"`
+	Memory wireMinutes `msg:"memory"`
 
 	ModelError float32   `msg:"model_error"`
-	PlainError float32   `msg:"plain_error"`
+	NaiveError float32   `msg:"plain_error"`
 	Misses     []float32 `msg:"misses"`
 
 	Regressor *wireRegressor `msg:"regressor"`
 }
 
-type wireHistory struct {
+type wireMinutes struct {
 	End    int64  `msg:"end_unix_minute"`
 	Values []byte `msg:"bfloat16,limit=65536"`
 }

@@ -15,67 +15,85 @@ const (
 // MarshalMsg implements msgp.Marshaler
 func (z *wireDemand) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 13
-	// string "kind"
-	o = append(o, 0x8d, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
-	o = msgp.AppendString(o, z.Kind)
-	// string "namespace"
-	o = append(o, 0xa9, 0x6e, 0x61, 0x6d, 0x65, 0x73, 0x70, 0x61, 0x63, 0x65)
-	o = msgp.AppendString(o, z.Namespace)
-	// string "workload"
-	o = append(o, 0xa8, 0x77, 0x6f, 0x72, 0x6b, 0x6c, 0x6f, 0x61, 0x64)
-	o = msgp.AppendString(o, z.Workload)
-	// string "basis"
-	o = append(o, 0xa5, 0x62, 0x61, 0x73, 0x69, 0x73)
-	o = msgp.AppendString(o, z.Basis)
-	// string "count"
-	o = append(o, 0xa5, 0x63, 0x6f, 0x75, 0x6e, 0x74)
-	o = msgp.AppendInt(o, z.Count)
-	// string "measured_unix_ms"
-	o = append(o, 0xb0, 0x6d, 0x65, 0x61, 0x73, 0x75, 0x72, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Measured)
-	// string "cost"
-	o = append(o, 0xa4, 0x63, 0x6f, 0x73, 0x74)
-	o = msgp.AppendFloat64(o, z.Cost)
-	// string "history"
-	o = append(o, 0xa7, 0x68, 0x69, 0x73, 0x74, 0x6f, 0x72, 0x79)
-	// map header, size 2
-	// string "end_unix_minute"
-	o = append(o, 0x82, 0xaf, 0x65, 0x6e, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x69, 0x6e, 0x75, 0x74, 0x65)
-	o = msgp.AppendInt64(o, z.History.End)
-	// string "bfloat16"
-	o = append(o, 0xa8, 0x62, 0x66, 0x6c, 0x6f, 0x61, 0x74, 0x31, 0x36)
-	o = msgp.AppendBytes(o, z.History.Values)
-	// string "memory"
-	o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
-	// map header, size 2
-	// string "end_unix_minute"
-	o = append(o, 0x82, 0xaf, 0x65, 0x6e, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x69, 0x6e, 0x75, 0x74, 0x65)
-	o = msgp.AppendInt64(o, z.Memory.End)
-	// string "bfloat16"
-	o = append(o, 0xa8, 0x62, 0x66, 0x6c, 0x6f, 0x61, 0x74, 0x31, 0x36)
-	o = msgp.AppendBytes(o, z.Memory.Values)
-	// string "model_error"
-	o = append(o, 0xab, 0x6d, 0x6f, 0x64, 0x65, 0x6c, 0x5f, 0x65, 0x72, 0x72, 0x6f, 0x72)
-	o = msgp.AppendFloat32(o, z.ModelError)
-	// string "plain_error"
-	o = append(o, 0xab, 0x70, 0x6c, 0x61, 0x69, 0x6e, 0x5f, 0x65, 0x72, 0x72, 0x6f, 0x72)
-	o = msgp.AppendFloat32(o, z.PlainError)
-	// string "misses"
-	o = append(o, 0xa6, 0x6d, 0x69, 0x73, 0x73, 0x65, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Misses)))
-	for za0001 := range z.Misses {
-		o = msgp.AppendFloat32(o, z.Misses[za0001])
+	// check for omitted fields
+	zb0001Len := uint32(14)
+	var zb0001Mask uint16 /* 14 bits */
+	_ = zb0001Mask
+	if z.Cluster == "" {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
-	// string "regressor"
-	o = append(o, 0xa9, 0x72, 0x65, 0x67, 0x72, 0x65, 0x73, 0x73, 0x6f, 0x72)
-	if z.Regressor == nil {
-		o = msgp.AppendNil(o)
-	} else {
-		o, err = z.Regressor.MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Regressor")
-			return
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "kind"
+		o = append(o, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
+		o = msgp.AppendString(o, z.Kind)
+		// string "namespace"
+		o = append(o, 0xa9, 0x6e, 0x61, 0x6d, 0x65, 0x73, 0x70, 0x61, 0x63, 0x65)
+		o = msgp.AppendString(o, z.Namespace)
+		// string "workload"
+		o = append(o, 0xa8, 0x77, 0x6f, 0x72, 0x6b, 0x6c, 0x6f, 0x61, 0x64)
+		o = msgp.AppendString(o, z.Workload)
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "cluster"
+			o = append(o, 0xa7, 0x63, 0x6c, 0x75, 0x73, 0x74, 0x65, 0x72)
+			o = msgp.AppendString(o, z.Cluster)
+		}
+		// string "basis"
+		o = append(o, 0xa5, 0x62, 0x61, 0x73, 0x69, 0x73)
+		o = msgp.AppendString(o, z.Basis)
+		// string "count"
+		o = append(o, 0xa5, 0x63, 0x6f, 0x75, 0x6e, 0x74)
+		o = msgp.AppendInt(o, z.Count)
+		// string "measured_unix_ms"
+		o = append(o, 0xb0, 0x6d, 0x65, 0x61, 0x73, 0x75, 0x72, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendInt64(o, z.Measured)
+		// string "cost"
+		o = append(o, 0xa4, 0x63, 0x6f, 0x73, 0x74)
+		o = msgp.AppendFloat64(o, z.Cost)
+		// string "history"
+		o = append(o, 0xa7, 0x68, 0x69, 0x73, 0x74, 0x6f, 0x72, 0x79)
+		// map header, size 2
+		// string "end_unix_minute"
+		o = append(o, 0x82, 0xaf, 0x65, 0x6e, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x69, 0x6e, 0x75, 0x74, 0x65)
+		o = msgp.AppendInt64(o, z.Demand.End)
+		// string "bfloat16"
+		o = append(o, 0xa8, 0x62, 0x66, 0x6c, 0x6f, 0x61, 0x74, 0x31, 0x36)
+		o = msgp.AppendBytes(o, z.Demand.Values)
+		// string "memory"
+		o = append(o, 0xa6, 0x6d, 0x65, 0x6d, 0x6f, 0x72, 0x79)
+		// map header, size 2
+		// string "end_unix_minute"
+		o = append(o, 0x82, 0xaf, 0x65, 0x6e, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x69, 0x6e, 0x75, 0x74, 0x65)
+		o = msgp.AppendInt64(o, z.Memory.End)
+		// string "bfloat16"
+		o = append(o, 0xa8, 0x62, 0x66, 0x6c, 0x6f, 0x61, 0x74, 0x31, 0x36)
+		o = msgp.AppendBytes(o, z.Memory.Values)
+		// string "model_error"
+		o = append(o, 0xab, 0x6d, 0x6f, 0x64, 0x65, 0x6c, 0x5f, 0x65, 0x72, 0x72, 0x6f, 0x72)
+		o = msgp.AppendFloat32(o, z.ModelError)
+		// string "plain_error"
+		o = append(o, 0xab, 0x70, 0x6c, 0x61, 0x69, 0x6e, 0x5f, 0x65, 0x72, 0x72, 0x6f, 0x72)
+		o = msgp.AppendFloat32(o, z.NaiveError)
+		// string "misses"
+		o = append(o, 0xa6, 0x6d, 0x69, 0x73, 0x73, 0x65, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Misses)))
+		for za0001 := range z.Misses {
+			o = msgp.AppendFloat32(o, z.Misses[za0001])
+		}
+		// string "regressor"
+		o = append(o, 0xa9, 0x72, 0x65, 0x67, 0x72, 0x65, 0x73, 0x73, 0x6f, 0x72)
+		if z.Regressor == nil {
+			o = msgp.AppendNil(o)
+		} else {
+			o, err = z.Regressor.MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Regressor")
+				return
+			}
 		}
 	}
 	return
@@ -121,6 +139,12 @@ func (z *wireDemand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Workload")
 				return
 			}
+		case "cluster":
+			z.Cluster, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Cluster")
+				return
+			}
 		case "basis":
 			z.Basis, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
@@ -149,7 +173,7 @@ func (z *wireDemand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			var zb0002 uint32
 			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "History")
+				err = msgp.WrapError(err, "Demand")
 				return
 			}
 			if zb0002 > z338e8ce4limitMaps {
@@ -160,42 +184,42 @@ func (z *wireDemand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				zb0002--
 				field, bts, err = msgp.ReadMapKeyZC(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "History")
+					err = msgp.WrapError(err, "Demand")
 					return
 				}
 				switch msgp.UnsafeString(field) {
 				case "end_unix_minute":
-					z.History.End, bts, err = msgp.ReadInt64Bytes(bts)
+					z.Demand.End, bts, err = msgp.ReadInt64Bytes(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "History", "End")
+						err = msgp.WrapError(err, "Demand", "End")
 						return
 					}
 				case "bfloat16":
 					var zb0003 uint32
 					zb0003, bts, err = msgp.ReadBytesHeader(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "History", "Values")
+						err = msgp.WrapError(err, "Demand", "Values")
 						return
 					}
 					if zb0003 > 65536 {
 						err = msgp.ErrLimitExceeded
 						return
 					}
-					if z.History.Values == nil || uint32(cap(z.History.Values)) < zb0003 {
-						z.History.Values = make([]byte, zb0003)
+					if z.Demand.Values == nil || uint32(cap(z.Demand.Values)) < zb0003 {
+						z.Demand.Values = make([]byte, zb0003)
 					} else {
-						z.History.Values = z.History.Values[:zb0003]
+						z.Demand.Values = z.Demand.Values[:zb0003]
 					}
 					if uint32(len(bts)) < zb0003 {
 						err = msgp.ErrShortBytes
 						return
 					}
-					copy(z.History.Values, bts[:zb0003])
+					copy(z.Demand.Values, bts[:zb0003])
 					bts = bts[zb0003:]
 				default:
 					bts, err = msgp.Skip(bts)
 					if err != nil {
-						err = msgp.WrapError(err, "History")
+						err = msgp.WrapError(err, "Demand")
 						return
 					}
 				}
@@ -262,9 +286,9 @@ func (z *wireDemand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "plain_error":
-			z.PlainError, bts, err = msgp.ReadFloat32Bytes(bts)
+			z.NaiveError, bts, err = msgp.ReadFloat32Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "PlainError")
+				err = msgp.WrapError(err, "NaiveError")
 				return
 			}
 		case "misses":
@@ -321,7 +345,7 @@ func (z *wireDemand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireDemand) Msgsize() (s int) {
-	s = 1 + 5 + msgp.StringPrefixSize + len(z.Kind) + 10 + msgp.StringPrefixSize + len(z.Namespace) + 9 + msgp.StringPrefixSize + len(z.Workload) + 6 + msgp.StringPrefixSize + len(z.Basis) + 6 + msgp.IntSize + 17 + msgp.Int64Size + 5 + msgp.Float64Size + 8 + 1 + 16 + msgp.Int64Size + 9 + msgp.BytesPrefixSize + len(z.History.Values) + 7 + 1 + 16 + msgp.Int64Size + 9 + msgp.BytesPrefixSize + len(z.Memory.Values) + 12 + msgp.Float32Size + 12 + msgp.Float32Size + 7 + msgp.ArrayHeaderSize + (len(z.Misses) * (msgp.Float32Size)) + 10
+	s = 1 + 5 + msgp.StringPrefixSize + len(z.Kind) + 10 + msgp.StringPrefixSize + len(z.Namespace) + 9 + msgp.StringPrefixSize + len(z.Workload) + 8 + msgp.StringPrefixSize + len(z.Cluster) + 6 + msgp.StringPrefixSize + len(z.Basis) + 6 + msgp.IntSize + 17 + msgp.Int64Size + 5 + msgp.Float64Size + 8 + 1 + 16 + msgp.Int64Size + 9 + msgp.BytesPrefixSize + len(z.Demand.Values) + 7 + 1 + 16 + msgp.Int64Size + 9 + msgp.BytesPrefixSize + len(z.Memory.Values) + 12 + msgp.Float32Size + 12 + msgp.Float32Size + 7 + msgp.ArrayHeaderSize + (len(z.Misses) * (msgp.Float32Size)) + 10
 	if z.Regressor == nil {
 		s += msgp.NilSize
 	} else {
@@ -331,7 +355,7 @@ func (z *wireDemand) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *wireHistory) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *wireMinutes) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 2
 	// string "end_unix_minute"
@@ -344,7 +368,7 @@ func (z *wireHistory) MarshalMsg(b []byte) (o []byte, err error) {
 }
 
 // UnmarshalMsg implements msgp.Unmarshaler
-func (z *wireHistory) UnmarshalMsg(bts []byte) (o []byte, err error) {
+func (z *wireMinutes) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var field []byte
 	_ = field
 	var zb0001 uint32
@@ -406,7 +430,7 @@ func (z *wireHistory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *wireHistory) Msgsize() (s int) {
+func (z *wireMinutes) Msgsize() (s int) {
 	s = 1 + 16 + msgp.Int64Size + 9 + msgp.BytesPrefixSize + len(z.Values)
 	return
 }

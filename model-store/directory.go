@@ -11,12 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
-
-	"github.com/google/renameio/v2"
 )
 
 // MaxFileSize is the largest file that is read, several times what the widest
-// workload's memory comes to.
+// group's training set comes to.
 const MaxFileSize = 64 << 20
 
 // Directory is a Backend that keeps each file in the directory at this path,
@@ -38,7 +36,7 @@ func (d Directory) Set(_ context.Context, name string, content []byte) error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(string(d), name), content, 0o600, renameio.WithTempDir(string(d)))
+	return writeAtomically(filepath.Join(string(d), name), content)
 }
 
 // Tidy removes the temporary files that a crash left behind. Recent ones may

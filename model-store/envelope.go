@@ -12,9 +12,9 @@ import (
 const FormatVersion = 1
 
 const (
-	modelFormat  = "foreshock.model"
-	memoryFormat = "foreshock.memory"
-	stateFormat  = "foreshock.state"
+	modelFormat       = "foreshock.model"
+	trainingSetFormat = "foreshock.memory"
+	stateFormat       = "foreshock.state"
 )
 
 // Why a file is refused.

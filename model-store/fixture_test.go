@@ -14,20 +14,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/replicas"
+	"github.com/foreshock/foreshock/replicas/regress"
 )
 
 var update = flag.Bool("update", false, "write the fixtures of the current format version, and their expected scores")
-
-var presets = map[string]detectors.Settings{"default": detectors.DefaultSettings(), "published": detectors.PublishedSettings()}
 
 func fixtures(version int, preset string) string {
 	return filepath.Join("testdata", fmt.Sprint("v", version), preset)
 }
 
-func someMemory(published bool) *modelstore.Memory {
-	return &modelstore.Memory{Key: key, Published: published, Names: []string{"requests", "cpu"}, Episodes: []modelstore.Episode{
+func someTrainingSet(published bool) *modelstore.TrainingSet {
+	return &modelstore.TrainingSet{Group: key, Raw: published, Names: []string{"requests", "cpu"}, Episodes: []modelstore.Episode{
 		{Entity: "checkout-0", First: 1e9, Last: 1e9 + 15, Columns: []uint16{0, 1}, Values: []float32{100, 0.5, 110, 0.6}},
 		{Entity: "checkout-1", First: 1e9, Last: 1e9 + 30, Columns: []uint16{1}, Values: []float32{0.25, 0.5, 0.75}},
 	}}
@@ -35,27 +35,41 @@ func someMemory(published bool) *modelstore.Memory {
 
 func someState() *modelstore.State {
 	at := func(minute int) time.Time { return time.Date(2027, 1, 1, 0, minute, 0, 0, time.UTC) }
-	return &modelstore.State{Key: key, Entities: []modelstore.Entity{{Name: "checkout-1"}, {
+	return &modelstore.State{Group: key, Entities: []modelstore.Entity{{Name: "checkout-1"}, {
 		Name: "checkout-0", Started: at(1), Origin: at(2), Latest: at(50), LiveSet: 3 << 20,
 		Trends:  []modelstore.Trend{{Signal: "live_set", Seconds: []float32{0, 600}, Values: []float32{1 << 20, 3 << 20}}},
 		Warning: "heap_leak", Since: at(40), Alarmed: at(49), Usual: at(30), Mature: true, Normal: []string{"cpu"}, Restarts: []time.Time{at(0)},
 	}}}
 }
 
+func someDemand() *modelstore.Demand {
+	s := &replicas.State{
+		Basis: "cores by cpu", Count: 7, Measured: time.UnixMilli(1e12).UTC(), Cost: 0.003,
+		Demand: replicas.Minutes{End: 16_666_666, Values: []float32{1, 1.5, 2}}, Memory: replicas.Minutes{End: 5, Values: []float32{4}},
+		Model: &replicas.Model{
+			Params:    regress.Params{Kind: regress.Boosting, Trees: 1, Depth: 1},
+			Regressor: &regress.Forest{Base: 0.5, Roots: []int32{0}, Nodes: []regress.Node{{Value: 0.25}}},
+			Low:       -1, High: 2, Fitted: 20, Searched: 10,
+		},
+	}
+	s.Errors.Model, s.Errors.Naive, s.Errors.Misses[2][40] = 0.1, 0.2, 0.3
+	return &modelstore.Demand{Workload: key.Workload, State: s}
+}
+
 // fixedScores scores waves like the model's own, whose CPU rises from the fortieth row.
 // Each row has the combined score and then the detectors'.
-func fixedScores(m *detectors.Model) (scores [][]float32) {
+func fixedScores(m detectors.Detector) (scores [][]float32) {
 	const rows, onset = 56, 40
 	var values []float32
 	for i := range rows {
 		values = append(values, float32(2+math.Sin(float64(i))), float32(1+math.Sin(float64(i)+0.3)/2+float64(max(0, i-onset))/8))
 	}
-	subjects := []detectors.Subject{{Echo: new(detectors.Echo)}}
-	for i := detectors.MaxHistory; i < rows; i++ {
+	subjects := []detectors.Subject{{Smoother: new(detectors.Smoother)}}
+	for i := detectors.MaxLookback; i < rows; i++ {
 		subjects[0].Time = float64(i)
-		window := kernel.Matrix{Rows: m.History() + 1, Cols: 2, Data: append([]float32(nil), values[2*(i-m.History()):2*(i+1)]...)}
+		window := matrix.Dense{Rows: m.Lookback() + 1, Cols: 2, Data: append([]float32(nil), values[2*(i-m.Lookback()):2*(i+1)]...)}
 		s := m.Score(new(detectors.Scratch), window, subjects, detectors.Everyone)[0]
-		scores = append(scores, append([]float32{s.Combined}, s.Detectors[:]...))
+		scores = append(scores, append([]float32{s.Combined}, s.ByAlgorithm[:]...))
 	}
 	return scores
 }
@@ -63,12 +77,15 @@ func fixedScores(m *detectors.Model) (scores [][]float32) {
 func writeFixtures(t *testing.T, preset string) {
 	directory := fixtures(modelstore.FormatVersion, preset)
 	require.NoError(t, os.RemoveAll(directory))
-	store, m := modelstore.New(modelstore.Directory(directory)), train(t, presets[preset])
+	store, m := modelstore.New(modelstore.Directory(directory)), train(t, preset)
 	require.NoError(t, store.SaveModel(t.Context(), m))
-	require.NoError(t, store.SaveMemory(t.Context(), someMemory(preset == "published")))
+	require.NoError(t, store.SaveTrainingSet(t.Context(), someTrainingSet(preset == "published")))
 	require.NoError(t, store.SaveState(t.Context(), someState()))
+	if preset == "default" {
+		require.NoError(t, store.SaveDemand(t.Context(), someDemand()))
+	}
 	var lines []byte
-	for _, row := range fixedScores(m.Detectors) {
+	for _, row := range fixedScores(m.Detector) {
 		line, err := json.Marshal(row)
 		require.NoError(t, err)
 		lines = append(append(lines, line...), '\n')
@@ -78,19 +95,23 @@ func writeFixtures(t *testing.T, preset string) {
 
 // Once a version has been released its fixtures stand for users' files, and must not be updated.
 func TestFilesOfEveryVersionLoadWithTheSameScores(t *testing.T) {
-	for preset := range presets {
+	for _, preset := range presets {
 		if *update {
 			writeFixtures(t, preset)
 		}
 		for version := 1; version <= modelstore.FormatVersion; version++ {
 			t.Run(fmt.Sprint(preset, version), func(t *testing.T) {
 				store := modelstore.New(modelstore.Directory(fixtures(version, preset)))
-				memory, err := store.LoadMemory(t.Context(), key)
+				set, err := store.LoadTrainingSet(t.Context(), key)
 				require.NoError(t, err)
-				assert.Equal(t, someMemory(preset == "published"), memory)
+				assert.Equal(t, someTrainingSet(preset == "published"), set)
 				state, err := store.LoadState(t.Context(), key)
 				require.NoError(t, err)
 				assert.Equal(t, someState(), state)
+
+				demand, err := modelstore.New(modelstore.Directory(fixtures(version, "default"))).LoadDemand(t.Context(), key.Workload)
+				require.NoError(t, err)
+				assert.Equal(t, someDemand(), demand)
 
 				m, err := store.LoadModel(t.Context(), key)
 				require.NoError(t, err)
@@ -98,7 +119,7 @@ func TestFilesOfEveryVersionLoadWithTheSameScores(t *testing.T) {
 				file, err := os.Open(filepath.Join(fixtures(version, preset), "scores.jsonl"))
 				require.NoError(t, err)
 				defer file.Close()
-				expected, scores := json.NewDecoder(file), fixedScores(m.Detectors)
+				expected, scores := json.NewDecoder(file), fixedScores(m.Detector)
 				for i, row := range scores {
 					var want []float32
 					require.NoError(t, expected.Decode(&want))

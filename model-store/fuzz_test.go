@@ -10,7 +10,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -45,28 +45,28 @@ func FuzzDecodeModel(f *testing.F) {
 			require.ErrorIs(t, err, modelstore.ErrDamaged)
 			return
 		}
-		d := m.Detectors
-		scores := d.Score(new(detectors.Scratch), kernel.NewMatrix(d.History()+1, len(d.Inputs)), []detectors.Subject{{Echo: new(detectors.Echo)}}, detectors.Everyone)
+		d := m.Detector
+		scores := d.Score(new(detectors.Scratch), matrix.New(d.Lookback()+1, len(d.Describe().Inputs)), []detectors.Subject{{Smoother: new(detectors.Smoother)}}, detectors.Everyone)
 		require.Len(t, scores, 1)
 	})
 }
 
-func FuzzDecodeMemory(f *testing.F) {
-	addBodies(f, modelstore.MemorySuffix)
+func FuzzDecodeTrainingSet(f *testing.F) {
+	addBodies(f, modelstore.TrainingSetSuffix)
 	f.Fuzz(func(t *testing.T, body []byte) {
 		store := modelstore.New(&oneFile{envelope("memory", 1, body)})
-		m, err := store.LoadMemory(t.Context(), key)
+		m, err := store.LoadTrainingSet(t.Context(), key)
 		if err != nil {
 			require.ErrorIs(t, err, modelstore.ErrDamaged)
 			return
 		}
 		for _, e := range m.Episodes {
-			require.Len(t, e.Values, e.Rows()*len(e.Columns))
+			require.Zero(t, len(e.Values)%len(e.Columns))
 			for _, column := range e.Columns {
 				require.Less(t, int(column), len(m.Names))
 			}
 		}
-		require.NoError(t, store.SaveMemory(t.Context(), m))
+		require.NoError(t, store.SaveTrainingSet(t.Context(), m))
 	})
 }
 

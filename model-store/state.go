@@ -9,12 +9,16 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/topology"
 )
+
+// StateSuffix ends the name of a file that holds a State.
+const StateSuffix = ".state.msgpack"
 
 // State is what is known of a group's entities beyond their model, so that a
 // restart neither ends a warning nor resets a forecast.
 type State struct {
-	Key      Key
+	Group    topology.Group
 	Entities []Entity
 }
 
@@ -42,18 +46,18 @@ type Trend struct {
 	Seconds, Values []float32 // in time order
 }
 
-// LoadState returns the key's state, or nil if there is none.
-func (s *Store) LoadState(ctx context.Context, key Key) (*State, error) {
-	return load(ctx, s.backend, key.stem()+StateSuffix, decodeState)
+// LoadState returns the group's state, or nil if there is none.
+func (s *Store) LoadState(ctx context.Context, g topology.Group) (*State, error) {
+	return load(ctx, s.backend, stem(g)+StateSuffix, decodeState)
 }
 
-// SaveState stores state under its key, unless that is ErrSuperseded.
+// SaveState stores state for its group, unless that is ErrSuperseded.
 func (s *Store) SaveState(ctx context.Context, state *State) error {
-	return save(ctx, s.backend, state.Key.stem()+StateSuffix, state, encodeState, decodeState)
+	return save(ctx, s.backend, stem(state.Group)+StateSuffix, state, encodeState, decodeState)
 }
 
 func encodeState(s *State) ([]byte, error) {
-	w := wireState{Key: wireKey(s.Key)}
+	w := wireState{Key: encodeKey(s.Group)}
 	for _, e := range s.Entities {
 		stored := wireEntity{
 			Name: e.Name, Started: toMillis(e.Started), Origin: toMillis(e.Origin), Latest: toMillis(e.Latest), LiveSet: e.LiveSet,
@@ -79,7 +83,7 @@ func decodeState(content []byte) (*State, error) {
 	if err := unseal(content, stateFormat, &w); err != nil {
 		return nil, err
 	}
-	s := &State{Key: Key(w.Key)}
+	s := &State{Group: w.Key.decode()}
 	for _, stored := range w.Entities {
 		e := Entity{
 			Name: stored.Name, Started: fromMillis(stored.Started), Origin: fromMillis(stored.Origin), Latest: fromMillis(stored.Latest), LiveSet: stored.LiveSet,

@@ -17,16 +17,17 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
-var key = modelstore.Key{Kind: "jvm", Namespace: "shop", Workload: "checkout", Role: "app"}
+var key = topology.Group{Workload: topology.Workload{Namespace: "shop", Name: "checkout"}, Kind: topology.JVM, Container: "app"}
 
 func waves() *detectors.Data {
 	data := &detectors.Data{
 		Inputs: []detectors.Input{{Name: "requests"}, {Name: "cpu", Harm: detectors.Rise, Slack: 0.1, FollowsLoad: true}},
-		Load:   "requests", Rows: kernel.Matrix{Rows: 64, Cols: 2}, Runs: []int{64},
+		Load:   "requests", Rows: matrix.Dense{Rows: 64, Cols: 2}, Runs: []int{64},
 	}
 	for i := range 64 {
 		data.Rows.Data = append(data.Rows.Data, float32(2+math.Sin(float64(i))), float32(1+math.Sin(float64(i)+0.3)/2))
@@ -35,10 +36,18 @@ func waves() *detectors.Data {
 	return data
 }
 
-func train(t testing.TB, settings detectors.Settings) *modelstore.Model {
-	d, err := detectors.Train(t.Context(), waves(), settings, 1)
+var presets = []string{"default", "published"}
+
+func train(t testing.TB, preset string) *modelstore.Model {
+	var d detectors.Detector
+	var err error
+	if preset == "published" {
+		d, err = detectors.TrainPublished(t.Context(), waves(), detectors.PublishedSettings(), 1)
+	} else {
+		d, err = detectors.TrainEnsemble(t.Context(), waves(), detectors.EnsembleSettings(), 1)
+	}
 	require.NoError(t, err)
-	return &modelstore.Model{Key: key, Detectors: d, Step: time.Second, From: time.Unix(1e9, 0).UTC(), To: time.Unix(2e9, 0).UTC(), Samples: 64}
+	return &modelstore.Model{Group: key, Detector: d, Step: time.Second, From: time.Unix(1e9, 0).UTC(), To: time.Unix(2e9, 0).UTC(), Samples: 64}
 }
 
 func encoded(t testing.TB, m *modelstore.Model) []byte {
@@ -55,9 +64,9 @@ func onlyFile(t *testing.T, directory string) string {
 }
 
 func TestAModelComesBackWholeFromAPrivateFile(t *testing.T) {
-	for _, settings := range []detectors.Settings{detectors.DefaultSettings(), detectors.PublishedSettings()} {
+	for _, preset := range presets {
 		directory := filepath.Join(t.TempDir(), "made", "on", "demand")
-		store, m := modelstore.New(modelstore.Directory(directory)), train(t, settings)
+		store, m := modelstore.New(modelstore.Directory(directory)), train(t, preset)
 		missing, err := store.LoadModel(t.Context(), key)
 		require.NoError(t, err)
 		assert.Nil(t, missing)
@@ -73,25 +82,25 @@ func TestAModelComesBackWholeFromAPrivateFile(t *testing.T) {
 	}
 }
 
-func TestMemoryComesBackWholeAndIsValidated(t *testing.T) {
+func TestATrainingSetComesBackWholeAndIsValidated(t *testing.T) {
 	store := modelstore.New(modelstore.Directory(t.TempDir()))
-	m := &modelstore.Memory{Key: key, Names: []string{"a", "b"}, Episodes: []modelstore.Episode{
+	m := &modelstore.TrainingSet{Group: key, Names: []string{"a", "b"}, Episodes: []modelstore.Episode{
 		{Entity: "pod", First: 1, Last: 2, Columns: []uint16{1}, Values: []float32{3, 4}},
 	}}
-	require.NoError(t, store.SaveMemory(t.Context(), m))
-	loaded, err := store.LoadMemory(t.Context(), key)
+	require.NoError(t, store.SaveTrainingSet(t.Context(), m))
+	loaded, err := store.LoadTrainingSet(t.Context(), key)
 	require.NoError(t, err)
 	assert.Equal(t, m, loaded)
 
 	m.Episodes[0].Columns[0] = 2
-	assert.ErrorIs(t, store.SaveMemory(t.Context(), m), modelstore.ErrDamaged)
-	kept, err := store.LoadMemory(t.Context(), key)
+	assert.ErrorIs(t, store.SaveTrainingSet(t.Context(), m), modelstore.ErrDamaged)
+	kept, err := store.LoadTrainingSet(t.Context(), key)
 	require.NoError(t, err, "what could not be read again was not written")
 	assert.Equal(t, loaded, kept)
 }
 
 func TestAnyFlippedBitOrCutIsNoticed(t *testing.T) {
-	content := encoded(t, train(t, detectors.DefaultSettings()))
+	content := encoded(t, train(t, "default"))
 	for i := range content {
 		flipped := slices.Clone(content)
 		flipped[i] ^= 1 << (i % 8)
@@ -103,18 +112,18 @@ func TestAnyFlippedBitOrCutIsNoticed(t *testing.T) {
 }
 
 func TestAValidChecksumDoesNotExcuseAnInvalidModel(t *testing.T) {
-	for want, damage := range map[string]func(*detectors.Model){
-		"lstm: ":        func(d *detectors.Model) { d.LSTM.Shape.Cells++ },
-		"every input":   func(d *detectors.Model) { d.LSTM.Heads[0] = 1 },
-		"rbm: ":         func(d *detectors.Model) { d.RBM.Weights[0] = float32(math.Inf(1)) },
-		"kmeans: ":      func(d *detectors.Model) { d.KMeans.K = 0 },
-		"tolerances":    func(d *detectors.Model) { d.Tolerances[1][0] = 0 },
-		"valid scale":   func(d *detectors.Model) { d.Scales[0].Spread = 0 },
-		"costs of load": func(d *detectors.Model) { d.Load.Input = 2 },
-		"history":       func(d *detectors.Model) { d.LSTM.Shape.Steps = 100 },
+	for want, damage := range map[string]func(*detectors.Ensemble){
+		"lstm: ":        func(d *detectors.Ensemble) { d.LSTM.Shape.Cells++ },
+		"every input":   func(d *detectors.Ensemble) { d.LSTM.Heads[0] = 1 },
+		"rbm: ":         func(d *detectors.Ensemble) { d.RBM.Weights[0] = float32(math.Inf(1)) },
+		"kmeans: ":      func(d *detectors.Ensemble) { d.KMeans.K = 0 },
+		"tolerances":    func(d *detectors.Ensemble) { d.Tolerances[1][0] = 0 },
+		"valid scale":   func(d *detectors.Ensemble) { d.Scales[0].Spread = 0 },
+		"costs of load": func(d *detectors.Ensemble) { d.Load.Input = 2 },
+		"looks back":    func(d *detectors.Ensemble) { d.LSTM.Shape.Steps = 100 },
 	} {
-		m := train(t, detectors.DefaultSettings())
-		damage(m.Detectors)
+		m := train(t, "default")
+		damage(m.Detector.(*detectors.Ensemble))
 		_, err := modelstore.DecodeModel(encoded(t, m))
 		assert.ErrorIs(t, err, modelstore.ErrDamaged)
 		assert.ErrorContains(t, err, want)
@@ -131,7 +140,7 @@ func envelope(format string, version int, body []byte) []byte {
 }
 
 func TestARefusedFileIsNamedAndNeverOverwritten(t *testing.T) {
-	m := train(t, detectors.DefaultSettings())
+	m := train(t, "default")
 	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope("model", 2, []byte("the future"))} {
 		directory := t.TempDir()
 		store := modelstore.New(modelstore.Directory(directory))
@@ -149,19 +158,20 @@ func TestARefusedFileIsNamedAndNeverOverwritten(t *testing.T) {
 }
 
 func TestNamesStayInsideTheDirectoryAndApart(t *testing.T) {
-	parent, m := t.TempDir(), train(t, detectors.DefaultSettings())
+	parent, m := t.TempDir(), train(t, "default")
 	store := modelstore.New(modelstore.Directory(filepath.Join(parent, "models")))
-	keys := []modelstore.Key{
-		{Workload: "../../escape"},
-		{Workload: "a/b"},
-		{Workload: "a_b"},
-		{Workload: "A_b"},
-		{Namespace: "a", Workload: "b"},
-		{Workload: "a", Role: "b"},
-		{Workload: strings.Repeat("long", 500)},
-		{Workload: "nul\x00"},
+	keys := []topology.Group{
+		{Workload: topology.Workload{Name: "../../escape"}},
+		{Workload: topology.Workload{Name: "a/b"}},
+		{Workload: topology.Workload{Name: "a_b"}},
+		{Workload: topology.Workload{Name: "A_b"}},
+		{Workload: topology.Workload{Namespace: "a", Name: "b"}},
+		{Workload: topology.Workload{Cluster: "a", Name: "b"}},
+		{Workload: topology.Workload{Name: "a"}, Container: "b"},
+		{Workload: topology.Workload{Name: strings.Repeat("long", 500)}},
+		{Workload: topology.Workload{Name: "nul\x00"}},
 	}
-	for _, m.Key = range keys {
+	for _, m.Group = range keys {
 		require.NoError(t, store.SaveModel(t.Context(), m))
 	}
 	files, err := os.ReadDir(onlyFile(t, parent))
@@ -170,7 +180,7 @@ func TestNamesStayInsideTheDirectoryAndApart(t *testing.T) {
 }
 
 func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
-	store, m := modelstore.New(modelstore.Directory(t.TempDir())), train(t, detectors.DefaultSettings())
+	store, m := modelstore.New(modelstore.Directory(t.TempDir())), train(t, "default")
 	require.NoError(t, store.SaveModel(t.Context(), m))
 	var both sync.WaitGroup
 	for range 2 {
@@ -197,7 +207,7 @@ func TestOnlyStaleTemporaryFilesAreTidied(t *testing.T) {
 
 func TestAStateThatCouldNotBeReadAgainIsNotWritten(t *testing.T) {
 	store := modelstore.New(modelstore.Directory(t.TempDir()))
-	require.Error(t, store.SaveState(t.Context(), &modelstore.State{Key: key, Entities: make([]modelstore.Entity, 70_000)}))
+	require.Error(t, store.SaveState(t.Context(), &modelstore.State{Group: key, Entities: make([]modelstore.Entity, 70_000)}))
 	assert.NoError(t, store.SaveState(t.Context(), someState()))
 }
 
@@ -215,7 +225,7 @@ func (c *crashing) Set(ctx context.Context, name string, content []byte) error {
 }
 
 func TestACrashBetweenTwoWritesLeavesTheLastModelToRollBackTo(t *testing.T) {
-	store, m := modelstore.New(&crashing{modelstore.Directory(t.TempDir()), 4}), train(t, detectors.DefaultSettings())
+	store, m := modelstore.New(&crashing{modelstore.Directory(t.TempDir()), 4}), train(t, "default")
 	for m.Samples = 1; store.SaveModel(t.Context(), m) == nil; {
 		m.Samples++
 	}

@@ -19,7 +19,8 @@ type wireKey struct {
 	Kind      string `msg:"kind"`
 	Namespace string `msg:"namespace"`
 	Workload  string `msg:"workload"`
-	Role      string `msg:"role"`
+	Container string `msg:"role"`
+	Cluster   string `msg:"cluster,omitempty"`
 }
 
 type wireModel struct {
@@ -99,11 +100,11 @@ type wireBand struct {
 	Margin float64 `msg:"margin"`
 }
 
-type wireMemory struct {
-	Key       wireKey       `msg:"key"`
-	Published bool          `msg:"published"`
-	Names     []string      `msg:"names"`
-	Episodes  []wireEpisode `msg:"episodes,limit=65536"`
+type wireTrainingSet struct {
+	Key      wireKey       `msg:"key"`
+	Raw      bool          `msg:"published"`
+	Names    []string      `msg:"names"`
+	Episodes []wireEpisode `msg:"episodes,limit=65536"`
 }
 
 type wireEpisode struct {

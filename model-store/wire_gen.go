@@ -807,19 +807,37 @@ func (z *wireKMeans) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireKey) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
-	// string "kind"
-	o = append(o, 0x84, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
-	o = msgp.AppendString(o, z.Kind)
-	// string "namespace"
-	o = append(o, 0xa9, 0x6e, 0x61, 0x6d, 0x65, 0x73, 0x70, 0x61, 0x63, 0x65)
-	o = msgp.AppendString(o, z.Namespace)
-	// string "workload"
-	o = append(o, 0xa8, 0x77, 0x6f, 0x72, 0x6b, 0x6c, 0x6f, 0x61, 0x64)
-	o = msgp.AppendString(o, z.Workload)
-	// string "role"
-	o = append(o, 0xa4, 0x72, 0x6f, 0x6c, 0x65)
-	o = msgp.AppendString(o, z.Role)
+	// check for omitted fields
+	zb0001Len := uint32(5)
+	var zb0001Mask uint8 /* 5 bits */
+	_ = zb0001Mask
+	if z.Cluster == "" {
+		zb0001Len--
+		zb0001Mask |= 0x10
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "kind"
+		o = append(o, 0xa4, 0x6b, 0x69, 0x6e, 0x64)
+		o = msgp.AppendString(o, z.Kind)
+		// string "namespace"
+		o = append(o, 0xa9, 0x6e, 0x61, 0x6d, 0x65, 0x73, 0x70, 0x61, 0x63, 0x65)
+		o = msgp.AppendString(o, z.Namespace)
+		// string "workload"
+		o = append(o, 0xa8, 0x77, 0x6f, 0x72, 0x6b, 0x6c, 0x6f, 0x61, 0x64)
+		o = msgp.AppendString(o, z.Workload)
+		// string "role"
+		o = append(o, 0xa4, 0x72, 0x6f, 0x6c, 0x65)
+		o = msgp.AppendString(o, z.Container)
+		if (zb0001Mask & 0x10) == 0 { // if not omitted
+			// string "cluster"
+			o = append(o, 0xa7, 0x63, 0x6c, 0x75, 0x73, 0x74, 0x65, 0x72)
+			o = msgp.AppendString(o, z.Cluster)
+		}
+	}
 	return
 }
 
@@ -864,9 +882,15 @@ func (z *wireKey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				return
 			}
 		case "role":
-			z.Role, bts, err = msgp.ReadStringBytes(bts)
+			z.Container, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Role")
+				err = msgp.WrapError(err, "Container")
+				return
+			}
+		case "cluster":
+			z.Cluster, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Cluster")
 				return
 			}
 		default:
@@ -883,7 +907,7 @@ func (z *wireKey) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireKey) Msgsize() (s int) {
-	s = 1 + 5 + msgp.StringPrefixSize + len(z.Kind) + 10 + msgp.StringPrefixSize + len(z.Namespace) + 9 + msgp.StringPrefixSize + len(z.Workload) + 5 + msgp.StringPrefixSize + len(z.Role)
+	s = 1 + 5 + msgp.StringPrefixSize + len(z.Kind) + 10 + msgp.StringPrefixSize + len(z.Namespace) + 9 + msgp.StringPrefixSize + len(z.Workload) + 5 + msgp.StringPrefixSize + len(z.Container) + 8 + msgp.StringPrefixSize + len(z.Cluster)
 	return
 }
 
@@ -1139,144 +1163,6 @@ func (z *wireLoad) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireLoad) Msgsize() (s int) {
 	s = 1 + 6 + msgp.IntSize + 5 + msgp.Float32Size + 6 + msgp.ArrayHeaderSize + (len(z.Costs) * (msgp.Float32Size))
-	return
-}
-
-// MarshalMsg implements msgp.Marshaler
-func (z *wireMemory) MarshalMsg(b []byte) (o []byte, err error) {
-	o = msgp.Require(b, z.Msgsize())
-	// map header, size 4
-	// string "key"
-	o = append(o, 0x84, 0xa3, 0x6b, 0x65, 0x79)
-	o, err = z.Key.MarshalMsg(o)
-	if err != nil {
-		err = msgp.WrapError(err, "Key")
-		return
-	}
-	// string "published"
-	o = append(o, 0xa9, 0x70, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64)
-	o = msgp.AppendBool(o, z.Published)
-	// string "names"
-	o = append(o, 0xa5, 0x6e, 0x61, 0x6d, 0x65, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Names)))
-	for za0001 := range z.Names {
-		o = msgp.AppendString(o, z.Names[za0001])
-	}
-	// string "episodes"
-	o = append(o, 0xa8, 0x65, 0x70, 0x69, 0x73, 0x6f, 0x64, 0x65, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Episodes)))
-	for za0002 := range z.Episodes {
-		o, err = z.Episodes[za0002].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Episodes", za0002)
-			return
-		}
-	}
-	return
-}
-
-// UnmarshalMsg implements msgp.Unmarshaler
-func (z *wireMemory) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var field []byte
-	_ = field
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 > z5817a858limitMaps {
-		err = msgp.ErrLimitExceeded
-		return
-	}
-	for zb0001 > 0 {
-		zb0001--
-		field, bts, err = msgp.ReadMapKeyZC(bts)
-		if err != nil {
-			err = msgp.WrapError(err)
-			return
-		}
-		switch msgp.UnsafeString(field) {
-		case "key":
-			bts, err = z.Key.UnmarshalMsg(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Key")
-				return
-			}
-		case "published":
-			z.Published, bts, err = msgp.ReadBoolBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Published")
-				return
-			}
-		case "names":
-			var zb0002 uint32
-			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Names")
-				return
-			}
-			if zb0002 > z5817a858limitArrays {
-				err = msgp.ErrLimitExceeded
-				return
-			}
-			if cap(z.Names) >= int(zb0002) {
-				z.Names = (z.Names)[:zb0002]
-			} else {
-				z.Names = make([]string, zb0002)
-			}
-			for za0001 := range z.Names {
-				z.Names[za0001], bts, err = msgp.ReadStringBytes(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Names", za0001)
-					return
-				}
-			}
-		case "episodes":
-			var zb0003 uint32
-			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Episodes")
-				return
-			}
-			if zb0003 > 65536 {
-				err = msgp.ErrLimitExceeded
-				return
-			}
-			if cap(z.Episodes) >= int(zb0003) {
-				z.Episodes = (z.Episodes)[:zb0003]
-			} else {
-				z.Episodes = make([]wireEpisode, zb0003)
-			}
-			for za0002 := range z.Episodes {
-				bts, err = z.Episodes[za0002].UnmarshalMsg(bts)
-				if err != nil {
-					err = msgp.WrapError(err, "Episodes", za0002)
-					return
-				}
-			}
-		default:
-			bts, err = msgp.Skip(bts)
-			if err != nil {
-				err = msgp.WrapError(err)
-				return
-			}
-		}
-	}
-	o = bts
-	return
-}
-
-// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *wireMemory) Msgsize() (s int) {
-	s = 1 + 4 + z.Key.Msgsize() + 10 + msgp.BoolSize + 6 + msgp.ArrayHeaderSize
-	for za0001 := range z.Names {
-		s += msgp.StringPrefixSize + len(z.Names[za0001])
-	}
-	s += 9 + msgp.ArrayHeaderSize
-	for za0002 := range z.Episodes {
-		s += z.Episodes[za0002].Msgsize()
-	}
 	return
 }
 
@@ -1981,6 +1867,144 @@ func (z *wireState) Msgsize() (s int) {
 	s = 1 + 4 + z.Key.Msgsize() + 9 + msgp.ArrayHeaderSize
 	for za0001 := range z.Entities {
 		s += z.Entities[za0001].Msgsize()
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wireTrainingSet) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "key"
+	o = append(o, 0x84, 0xa3, 0x6b, 0x65, 0x79)
+	o, err = z.Key.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Key")
+		return
+	}
+	// string "published"
+	o = append(o, 0xa9, 0x70, 0x75, 0x62, 0x6c, 0x69, 0x73, 0x68, 0x65, 0x64)
+	o = msgp.AppendBool(o, z.Raw)
+	// string "names"
+	o = append(o, 0xa5, 0x6e, 0x61, 0x6d, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Names)))
+	for za0001 := range z.Names {
+		o = msgp.AppendString(o, z.Names[za0001])
+	}
+	// string "episodes"
+	o = append(o, 0xa8, 0x65, 0x70, 0x69, 0x73, 0x6f, 0x64, 0x65, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Episodes)))
+	for za0002 := range z.Episodes {
+		o, err = z.Episodes[za0002].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Episodes", za0002)
+			return
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireTrainingSet) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "key":
+			bts, err = z.Key.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Key")
+				return
+			}
+		case "published":
+			z.Raw, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Raw")
+				return
+			}
+		case "names":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Names")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Names) >= int(zb0002) {
+				z.Names = (z.Names)[:zb0002]
+			} else {
+				z.Names = make([]string, zb0002)
+			}
+			for za0001 := range z.Names {
+				z.Names[za0001], bts, err = msgp.ReadStringBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Names", za0001)
+					return
+				}
+			}
+		case "episodes":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Episodes")
+				return
+			}
+			if zb0003 > 65536 {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Episodes) >= int(zb0003) {
+				z.Episodes = (z.Episodes)[:zb0003]
+			} else {
+				z.Episodes = make([]wireEpisode, zb0003)
+			}
+			for za0002 := range z.Episodes {
+				bts, err = z.Episodes[za0002].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Episodes", za0002)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireTrainingSet) Msgsize() (s int) {
+	s = 1 + 4 + z.Key.Msgsize() + 10 + msgp.BoolSize + 6 + msgp.ArrayHeaderSize
+	for za0001 := range z.Names {
+		s += msgp.StringPrefixSize + len(z.Names[za0001])
+	}
+	s += 9 + msgp.ArrayHeaderSize
+	for za0002 := range z.Episodes {
+		s += z.Episodes[za0002].Msgsize()
 	}
 	return
 }

@@ -20,10 +20,10 @@ type Advisor struct {
 	sure, possible float64 // smoothed demand
 	jitter         jitter
 
-	history    recorder // of the root of demand; if published, of a replica's cores
+	demand     recorder // of the root of demand; if published, of a replica's cores
 	forecaster forecaster
 	model      *Model
-	taught     int64 // the minute of the latest lesson
+	trained    int64 // the minute of the latest training
 
 	needs   needs
 	roster  roster
@@ -137,21 +137,21 @@ func (a *Advisor) smooth(o *Observation, d demand) {
 // forecast records present demand and looks ahead. Doubtful demand may be too
 // low, and is recorded only if it is no lower than before.
 func (a *Advisor) forecast(s *Settings, o *Observation, doubtful bool) forecast {
-	if a.history.turn(o) {
-		a.fall.turn(&a.history.History)
+	if a.demand.turn(o) {
+		a.fall.turn(&a.demand.Minutes)
 		if s.Method != Reactive {
-			a.forecaster.turn(&a.history.History, s.ahead())
+			a.forecaster.turn(&a.demand.Minutes, s.ahead())
 		}
 	}
-	if doubtful && !(root(a.sure) >= highest(a.history.last(5))) {
+	if doubtful && !(root(a.sure) >= highest(a.demand.last(5))) {
 		return forecast{expected: a.sure}
 	}
-	a.history.add(float64(root(a.sure)))
+	a.demand.add(float64(root(a.sure)))
 	if s.Method == Reactive {
 		return forecast{expected: a.sure}
 	}
 	a.forecaster.witness(a.sure)
-	return a.forecaster.predict(a.model, a.history.minute, a.sure)
+	return a.forecaster.predict(a.model, a.demand.minute, a.sure)
 }
 
 // unmeasured holds the count for a while, when no replica shows its demand.

@@ -3,6 +3,8 @@ package replicas
 import (
 	"math"
 	"time"
+
+	"github.com/foreshock/foreshock/internal/nan"
 )
 
 // A forecaster works on the square root of demand. The noise of independent
@@ -32,14 +34,14 @@ type forecaster struct {
 
 	// Renewed each minute.
 	outlook       outlook
-	seasoned      bool // there is enough history for a margin
+	seasoned      bool // there is enough recorded demand for a margin
 	high, highest float32
 	record        float32 // of the last day
 }
 
 type guess struct {
 	minute             int64
-	model, plain, used float32
+	model, naive, used float32
 	outcome            float32 // so far
 }
 
@@ -47,11 +49,11 @@ type guess struct {
 func (s *Settings) ahead() int { return int((s.StartUp+time.Minute-1)/time.Minute) + 1 }
 
 // turn settles the guesses that are due, after a minute has been added to h.
-func (f *forecaster) turn(h *History, ahead int) {
+func (f *forecaster) turn(h *Minutes, ahead int) {
 	f.latest = nil
 	for len(f.open) > 0 && f.open[0].minute+int64(ahead) < h.End {
-		if g := f.open[0]; known(g.outcome) {
-			f.errors.add(g.outcome-g.model, g.outcome-g.plain, g.outcome-g.used)
+		if g := f.open[0]; !nan.Is(g.outcome) {
+			f.errors.add(g.outcome-g.model, g.outcome-g.naive, g.outcome-g.used)
 		}
 		f.open = f.open[:copy(f.open, f.open[1:])]
 	}
@@ -78,11 +80,11 @@ func (f *forecaster) witness(demand float64) {
 // predict uses the model, which may be nil, only while that beats "same as now".
 func (f *forecaster) predict(m *Model, minute int64, demand float64) forecast {
 	present := root(demand)
-	g := guess{minute: minute, model: present, plain: present, used: present, outcome: absent}
+	g := guess{minute: minute, model: present, naive: present, used: present, outcome: nan.Value()}
 	out := forecast{expected: demand}
-	if m != nil && known(f.outlook.recent) {
+	if m != nil && !nan.Is(f.outlook.recent) {
 		g.model += m.predict(f.outlook.at(present))
-		if f.errors.Model < f.errors.Plain {
+		if f.errors.Model < f.errors.Naive {
 			g.used, out = g.model, forecast{expected: square(g.model), learned: true}
 		}
 	}

@@ -59,19 +59,19 @@ func TestARestoredAdvisorCarriesOn(t *testing.T) {
 	restarted.play(3*time.Minute, restarted.hourly) // loading takes a while
 	restarted.advisor.Restore(&restarted.settings, state, restarted.now)
 	assert.Equal(t, s.play(28*time.Minute, s.hourly).last(), restarted.play(25*time.Minute, restarted.hourly).last())
-	assert.Equal(t, s.advisor.State(&s.settings).History.End, restarted.advisor.State(&s.settings).History.End)
+	assert.Equal(t, s.advisor.State(&s.settings).Demand.End, restarted.advisor.State(&s.settings).Demand.End)
 
 	other := newScenario(t)
 	other.settings.Signal = replicas.Requests
 	other.advisor.Restore(&other.settings, state, s.now)
-	assert.Empty(t, other.advisor.State(&other.settings).History.Values, "a history of CPU says nothing of another signal")
+	assert.Empty(t, other.advisor.State(&other.settings).Demand.Values, "a history of CPU says nothing of another signal")
 }
 
 func TestHistoryIsBounded(t *testing.T) {
 	s := newScenario(t)
 	s.step, s.settings.Method = 5*time.Minute, replicas.Reactive
 	s.hold(40*day, spread(4, 6))
-	assert.Len(t, s.advisor.State(&s.settings).History.Values, int(14*day/time.Minute))
+	assert.Len(t, s.advisor.State(&s.settings).Demand.Values, int(14*day/time.Minute))
 }
 
 func BenchmarkAdvise50Replicas(b *testing.B) {

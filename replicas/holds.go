@@ -48,7 +48,7 @@ type fall struct {
 
 // turn sets the floor at half of the lowest demand in the last hour, and in the
 // same two hours of yesterday and of last week.
-func (f *fall) turn(h *History) {
+func (f *fall) turn(h *Minutes) {
 	if !f.since.IsZero() {
 		return
 	}

@@ -1,7 +1,8 @@
 package replicas
 
 import (
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/replicas/regress"
 )
 
@@ -47,7 +48,7 @@ func lookBack(past []float32, ahead int) outlook {
 }
 
 func orZero(x float32) float32 {
-	if known(x) {
+	if !nan.Is(x) {
 		return x
 	}
 	return 0
@@ -69,15 +70,15 @@ func (o *outlook) at(present float32) []float32 {
 	return o.inputs[:]
 }
 
-// Examples turns each minute of a history, from the given one on, into what
+// Examples turns each minute of recorded demand, from the given one on, into what
 // was known then and how much higher demand went in the minutes ahead.
-func Examples(history []float32, from, ahead int) regress.Data {
-	room := max(len(history)-from, 0)
-	d := regress.Data{X: kernel.Matrix{Cols: outlookInputs, Data: make([]float32, 0, room*outlookInputs)}, Y: make([]float32, 0, room)}
-	for i := from; i+ahead < len(history); i++ {
-		o := lookBack(history[:i], ahead)
-		if rise := highest(history[i+1:i+1+ahead]) - history[i]; known(rise) && known(o.recent) {
-			d.X.Rows, d.X.Data, d.Y = d.X.Rows+1, append(d.X.Data, o.at(history[i])...), append(d.Y, rise)
+func Examples(demand []float32, from, ahead int) regress.Data {
+	room := max(len(demand)-from, 0)
+	d := regress.Data{X: matrix.Dense{Cols: outlookInputs, Data: make([]float32, 0, room*outlookInputs)}, Y: make([]float32, 0, room)}
+	for i := from; i+ahead < len(demand); i++ {
+		o := lookBack(demand[:i], ahead)
+		if rise := highest(demand[i+1:i+1+ahead]) - demand[i]; !nan.Is(rise) && !nan.Is(o.recent) {
+			d.X.Rows, d.X.Data, d.Y = d.X.Rows+1, append(d.X.Data, o.at(demand[i])...), append(d.Y, rise)
 		}
 	}
 	return d

@@ -3,7 +3,8 @@ package replicas
 import (
 	"math"
 
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/replicas/regress"
 )
 
@@ -25,9 +26,9 @@ func (a *Advisor) advisePublished(s *Settings, o *Observation, current int) (int
 		return a.unmeasured(o, current)
 	}
 	cores, memory, a.measured = cores/measured, memory/measured, o.Time
-	a.history.turn(o)
+	a.demand.turn(o)
 	a.memory.turn(o)
-	a.history.add(cores)
+	a.demand.add(cores)
 	a.memory.add(memory)
 
 	switch {
@@ -47,9 +48,9 @@ func (a *Advisor) advisePublished(s *Settings, o *Observation, current int) (int
 }
 
 func coresByMemory(cores, memory []float32) regress.Data {
-	d := regress.Data{X: kernel.Matrix{Cols: 1}}
+	d := regress.Data{X: matrix.Dense{Cols: 1}}
 	for i := range min(len(cores), len(memory)) {
-		if known(cores[i]) && known(memory[i]) {
+		if !nan.Is(cores[i]) && !nan.Is(memory[i]) {
 			d.X.Rows, d.X.Data, d.Y = d.X.Rows+1, append(d.X.Data, memory[i]), append(d.Y, cores[i])
 		}
 	}

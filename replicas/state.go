@@ -12,13 +12,13 @@ import (
 
 // State is what an advisor has learned, and its last count.
 type State struct {
-	// Basis says what the history is of. Under other settings it is of no use.
+	// Basis says what Demand measures. Under other settings it is of no use.
 	Basis    string
 	Count    int
 	Measured time.Time
 	Cost     float64 // cores per unit of load, zero where unknown
-	History  History
-	Memory   History // the published method's
+	Demand   Minutes
+	Memory   Minutes // the published method's
 	Errors   Errors
 	Model    *Model // nil until there is one
 }
@@ -36,8 +36,8 @@ func (s *Settings) basis() string {
 
 // State returns a snapshot, which stays as it is while the advisor is in use.
 func (a *Advisor) State(s *Settings) *State {
-	kept := func(h *recorder) History { return History{h.End, h.last(longestHistory)} }
-	return &State{s.basis(), a.count, a.measured, a.meter.cost, kept(&a.history), kept(&a.memory), a.forecaster.errors, a.model}
+	kept := func(h *recorder) Minutes { return Minutes{h.End, h.last(mostMinutes)} }
+	return &State{s.basis(), a.count, a.measured, a.meter.cost, kept(&a.demand), kept(&a.memory), a.forecaster.errors, a.model}
 }
 
 // Restore takes up a valid state from before a restart, at now by the data's
@@ -46,7 +46,7 @@ func (a *Advisor) Restore(s *Settings, from *State, now time.Time) {
 	if from.Basis != s.basis() || from.Measured.After(now) {
 		return
 	}
-	a.history.prepend(from.History)
+	a.demand.prepend(from.Demand)
 	a.memory.prepend(from.Memory)
 	if a.meter.cost == 0 {
 		a.meter.cost = from.Cost
@@ -58,11 +58,11 @@ func (a *Advisor) Restore(s *Settings, from *State, now time.Time) {
 		}
 	}
 	if a.model = from.Model; a.model != nil {
-		a.taught = a.model.Fitted
+		a.trained = a.model.Fitted
 	}
 	if s.Method == "" || s.Method == Forecasting {
 		a.forecaster = forecaster{errors: from.Errors}
-		a.forecaster.turn(&a.history.History, s.ahead())
+		a.forecaster.turn(&a.demand.Minutes, s.ahead())
 	}
 }
 
@@ -70,12 +70,12 @@ func (a *Advisor) Restore(s *Settings, from *State, now time.Time) {
 func (st *State) Validate() error {
 	const most = 1e9 // of anything; so that no sum or square overflows
 	wild := func(x float32) bool { return x < 0 || x > most }
-	for _, h := range []History{st.History, st.Memory} {
-		if len(h.Values) > longestHistory || slices.ContainsFunc(h.Values, wild) {
-			return errors.New("its history is malformed")
+	for _, h := range []Minutes{st.Demand, st.Memory} {
+		if len(h.Values) > mostMinutes || slices.ContainsFunc(h.Values, wild) {
+			return errors.New("its record of demand is malformed")
 		}
 	}
-	numbers := []float32{st.Errors.Model, st.Errors.Plain, float32(st.Cost), float32(st.Count)}
+	numbers := []float32{st.Errors.Model, st.Errors.Naive, float32(st.Cost), float32(st.Count)}
 	for _, misses := range st.Errors.Misses {
 		numbers = append(numbers, misses[:]...)
 	}

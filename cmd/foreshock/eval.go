@@ -42,7 +42,7 @@ and their baselines do on every service under DIR. A service is either
 	perRun := flags.Bool("runs", false, "print a row for each run instead of totals")
 
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		options.Settings, options.Input = o.config.Engine, o.config.Input
+		options.Settings, options.Input = o.config.Pipeline, o.config.Input
 		if options.Every < 1 {
 			return errors.New("--every must be at least 1")
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 func newFeaturesCommand() *cobra.Command {
@@ -27,12 +28,12 @@ gives levels; rates need two. Replica counts have no kind or entity.`,
 						out.write(s.Time, s.Entity, f.String(), number(s.Values[f]))
 					}
 				}
-				for _, extra := range s.Extra {
-					out.write(s.Time, s.Entity, text(extra.Name), number(extra.Value))
+				for _, custom := range s.Custom {
+					out.write(s.Time, s.Entity, text(custom.Name), number(custom.Value))
 				}
 			}
 			for _, scale := range batch.Scales {
-				workload := sample.Entity{Group: sample.Group{Workload: scale.Workload}}
+				workload := topology.Entity{Group: topology.Group{Workload: scale.Workload}}
 				if scale.Desired >= 0 {
 					out.write(scale.Time, workload, "replicas_desired", strconv.Itoa(scale.Desired))
 				}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/config"
 )
 
 // collectorExamples has the commands that come with the Collector, whose help is written for its developers.
@@ -68,7 +68,7 @@ func finishFlags(cmd *cobra.Command) {
 		case "html":
 			_ = cmd.MarkFlagFilename(flag.Name, "html")
 		case "preset":
-			presets := []string{string(engine.Default), string(engine.Published)}
+			presets := []string{string(config.DefaultPreset), string(config.PublishedPreset)}
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(presets, cobra.ShellCompDirectiveNoFileComp))
 		}
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/preset"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -79,15 +79,15 @@ func readModel(path string) (*modelstore.Model, error) {
 }
 
 func printModel(out io.Writer, path string, m *modelstore.Model) error {
-	d := m.Detectors
+	d := m.Detector.Describe()
 	units := "binary"
 	if d.RBM.Gaussian {
 		units = "Gaussian"
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s\n", path)
-	fmt.Fprintf(w, "  for\t%s\n", describe(engine.GroupOf(m.Key)))
-	fmt.Fprintf(w, "  preset\t%s\n", engine.PresetOf(m))
+	fmt.Fprintf(w, "  for\t%s\n", m.Group)
+	fmt.Fprintf(w, "  preset\t%s\n", preset.Of(m.Detector))
 	fmt.Fprintf(w, "  trained on\t%d samples from %s to %s\n", m.Samples, m.From.Format(time.RFC3339), m.To.Format(time.RFC3339))
 	fmt.Fprintf(w, "  step\t%v\n", m.Step)
 	fmt.Fprintf(w, "  lstm\t%d steps, %d x %d cells, %d heads\n", d.LSTM.Shape.Steps, d.LSTM.Shape.Layers, d.LSTM.Shape.Cells, len(d.LSTM.Heads))

@@ -11,8 +11,8 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/foreshock/foreshock/cmd/foreshock/internal/distribution"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
-	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
@@ -75,7 +75,7 @@ func (o *offline) configure() error {
 		}
 	}
 	if o.preset != "" {
-		o.config.Engine.Preset = engine.Preset(o.preset)
+		o.config.Pipeline.Preset = config.Preset(o.preset)
 	}
 	return errors.Join(confmap.Validate(o.config), o.parsePeriods())
 }
@@ -139,11 +139,4 @@ func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 		return errors.New("found no JVM, container, node or table column in the input; docs/inputs.md lists the metrics that are recognised")
 	}
 	return nil
-}
-
-func describe(g sample.Group) string {
-	if g.Role != "" {
-		return fmt.Sprintf("%s %v (%s)", g.Kind, g.Workload, g.Role)
-	}
-	return fmt.Sprintf("%s %v", g.Kind, g.Workload)
 }

@@ -8,9 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/pipeline"
+	"github.com/foreshock/foreshock/internal/preset"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -29,22 +33,22 @@ in one file, which needs no server or network.`,
 	models := cmd.Flags().String("models", "", "`directory` of trained models")
 	html := cmd.Flags().String("html", "", "`file` to write a report to; the CSV is then left out on a terminal")
 	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
-		settings := o.config.Engine
+		settings := o.config.Pipeline
 		settings.Learning.Frozen = *models != ""
 		var store *modelstore.Store
 		if *models != "" {
-			preset, err := storedPreset(*models)
+			stored, err := storedPreset(*models)
 			if err != nil {
 				return err
 			}
-			if o.preset != "" && settings.Preset != preset {
-				return fmt.Errorf("the models in %s have the preset %s; drop --preset, or train with it", *models, preset)
+			if o.preset != "" && settings.Preset != stored {
+				return fmt.Errorf("the models in %s have the preset %s; drop --preset, or train with it", *models, stored)
 			}
-			settings.Preset, store = preset, modelstore.New(modelstore.Directory(*models))
+			settings.Preset, store = stored, modelstore.New(modelstore.Directory(*models))
 		}
 
-		e := engine.New(settings, store)
-		report, err := newReportFile(*html, inputs, e)
+		p := pipeline.NewReplay(settings, store)
+		report, err := newReportFile(*html, inputs, p)
 		if err != nil {
 			return err
 		}
@@ -53,19 +57,20 @@ in one file, which needs no server or network.`,
 			csv = io.Discard
 		}
 		out := newTable(csv, "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
-		write := func(r *engine.Result) {
-			out.write(r.Time, r.Entity, resultCells(r)...)
+		write := func(r *result.Entity) {
+			out.write(r.Time, r.ID, resultCells(r)...)
 			report.note(r)
 		}
-		check := func(task *engine.Task) error {
-			if task.Err != nil && !errors.Is(task.Err, detectors.ErrTooLittleData) {
-				return fmt.Errorf("%s: %w", describe(task.Group), task.Err)
+		check := func(done *task.Task) error {
+			if done.Err != nil && !errors.Is(done.Err, detectors.ErrTooLittleData) {
+				return fmt.Errorf("%s: %w", done.Group, done.Err)
 			}
 			return out.err()
 		}
 		if err := o.read(inputs, func(batch sample.Batch) error {
-			defer report.step()
-			return errors.Join(e.Replay(cmd.Context(), batch, write, check), out.err())
+			events, err := p.Replay(cmd.Context(), batch, write, check)
+			report.step(events)
+			return errors.Join(err, out.err())
 		}); err != nil {
 			return err
 		}
@@ -74,9 +79,9 @@ in one file, which needs no server or network.`,
 	return cmd
 }
 
-func resultCells(r *engine.Result) []string {
-	var scores [1 + detectors.Count]string
-	if r.State == engine.Scoring {
+func resultCells(r *result.Entity) []string {
+	var scores [1 + detectors.Algorithms]string
+	if r.State == result.Scoring {
 		scores[0] = score(r.Score)
 		for d, s := range r.Detectors {
 			scores[1+d] = score(s)
@@ -94,7 +99,7 @@ func resultCells(r *engine.Result) []string {
 
 // storedPreset returns the preset of the models in a directory. Reading them
 // all also refuses a damaged one before any output.
-func storedPreset(directory string) (preset engine.Preset, err error) {
+func storedPreset(directory string) (found config.Preset, err error) {
 	paths, err := modelFiles(directory)
 	if err != nil {
 		return "", err
@@ -104,10 +109,10 @@ func storedPreset(directory string) (preset engine.Preset, err error) {
 		if err != nil {
 			return "", err
 		}
-		if preset != "" && engine.PresetOf(m) != preset {
+		if found != "" && preset.Of(m.Detector) != found {
 			return "", fmt.Errorf("%s holds models of both presets; keep them in separate directories", directory)
 		}
-		preset = engine.PresetOf(m)
+		found = preset.Of(m.Detector)
 	}
-	return preset, nil
+	return found, nil
 }

@@ -10,7 +10,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/pipeline"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/status"
 )
 
@@ -21,7 +22,7 @@ type reportFile struct {
 }
 
 // newReportFile refuses a bad path now, and not after a long replay. An empty one gives nil.
-func newReportFile(path string, inputs []string, e *engine.Engine) (*reportFile, error) {
+func newReportFile(path string, inputs []string, p *pipeline.Pipeline) (*reportFile, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -43,18 +44,18 @@ func newReportFile(path string, inputs []string, e *engine.Engine) (*reportFile,
 	if len(inputs) > 1 {
 		title += fmt.Sprintf(" and %d more", len(inputs)-1)
 	}
-	return &reportFile{status.NewReport(e), path, title}, trial.Cleanup()
+	return &reportFile{status.NewReport(p.Snapshot), path, title}, trial.Cleanup()
 }
 
-func (f *reportFile) note(r *engine.Result) {
+func (f *reportFile) note(r *result.Entity) {
 	if f != nil {
 		f.report.Note(r)
 	}
 }
 
-func (f *reportFile) step() {
+func (f *reportFile) step(events []result.Event) {
 	if f != nil {
-		f.report.Step()
+		f.report.Step(events)
 	}
 }
 

@@ -48,7 +48,7 @@ The TRACE is any INPUT. The demand is a table's column, or a workload's CPU.`,
 		if err != nil {
 			return err
 		}
-		settings := o.config.Engine.Replicas
+		settings := o.config.Pipeline.Replicas
 		if flags.Changed("start-up") {
 			settings.StartUp = options.StartUp
 		}

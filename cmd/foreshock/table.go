@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // table writes CSV rows that begin with a time and an entity. The namespace
@@ -24,7 +24,7 @@ func newTable(w io.Writer, columns ...string) *table {
 	return t
 }
 
-func (t *table) write(at time.Time, e sample.Entity, cells ...string) {
+func (t *table) write(at time.Time, e topology.Entity, cells ...string) {
 	t.row = append(t.row[:0], at.UTC().Format(time.RFC3339Nano), string(e.Kind), text(e.Workload.Name), text(e.Name))
 	t.row = append(append(t.row, cells...), text(e.Workload.Namespace))
 	_ = t.csv.Write(t.row)

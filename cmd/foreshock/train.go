@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -27,7 +28,7 @@ healthy, and replaces that workload's model in DIR.`,
 		if *models == "" {
 			return errors.New("say where the models go with --models DIR")
 		}
-		trainer := engine.NewTrainer(o.config.Engine, modelstore.New(modelstore.Directory(*models)))
+		trainer := pipeline.NewTrainer(o.config.Pipeline)
 		if err := o.read(inputs, func(batch sample.Batch) error {
 			trainer.Observe(batch)
 			return nil
@@ -36,15 +37,15 @@ healthy, and replaces that workload's model in DIR.`,
 		}
 
 		trained := 0
-		err := trainer.Train(cmd.Context(), func(task *engine.Task) error {
+		err := trainer.Train(cmd.Context(), modelstore.New(modelstore.Directory(*models)), func(done *task.Task) error {
 			switch {
-			case errors.Is(task.Err, detectors.ErrTooLittleData):
-				cmd.PrintErrf("Skipped %s: %v\n", describe(task.Group), task.Err)
-			case task.Err != nil:
-				return fmt.Errorf("%s: %w", describe(task.Group), task.Err)
+			case errors.Is(done.Err, detectors.ErrTooLittleData):
+				cmd.PrintErrf("Skipped %s: %v\n", done.Group, done.Err)
+			case done.Err != nil:
+				return fmt.Errorf("%s: %w", done.Group, done.Err)
 			default:
 				trained++
-				cmd.PrintErrf("Trained %s on %d samples, %v apart\n", describe(task.Group), task.Model.Samples, task.Model.Step)
+				cmd.PrintErrf("Trained %s on %d samples, %v apart\n", done.Group, done.Model.Samples, done.Model.Step)
 			}
 			return nil
 		})

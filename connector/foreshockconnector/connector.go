@@ -16,14 +16,15 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.uber.org/zap"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/connector/foreshockconnector/internal/metadata"
 	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/series"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
-// foreshock is a shell around the engine. Input is scored as it arrives, and
-// goroutines do what must not hold it up: emitting, and the engine's tasks.
+// foreshock is a shell around the pipeline. Input is scored as it arrives, and
+// goroutines do what must not hold it up: emitting, and the pipeline's tasks.
 type foreshock struct {
 	config   *Config
 	settings connector.Settings
@@ -32,7 +33,7 @@ type foreshock struct {
 	// Set by Start.
 	host              component.Host
 	backend           backend
-	telemetry         *telemetry
+	telemetry         *metadata.TelemetryBuilder
 	stop              context.CancelFunc
 	running, emitting sync.WaitGroup
 	wake              chan struct{} // tells the worker that there are tasks
@@ -40,11 +41,11 @@ type foreshock struct {
 
 	// The emitter's own.
 	series  series.Builder
-	refused bool // the last results were
+	refused bool // the next component refused the last results
 
 	mu        sync.Mutex
 	extractor *features.Extractor
-	engine    *engine.Engine
+	pipeline  *pipeline.Pipeline
 }
 
 func (f *foreshock) Capabilities() consumer.Capabilities {
@@ -52,12 +53,12 @@ func (f *foreshock) Capabilities() consumer.Capabilities {
 }
 
 func (f *foreshock) Start(ctx context.Context, host component.Host) (err error) {
-	if f.backend, err = f.config.Models.open(ctx, host, f.settings.ID); err != nil {
+	if f.backend, err = f.config.Models.open(ctx, host, f.settings); err != nil {
 		return err
 	}
 	f.host = host
 	f.reset()
-	if f.telemetry, err = newTelemetry(f.settings.MeterProvider, f.gauges); err != nil {
+	if err := f.startTelemetry(); err != nil {
 		return errors.Join(err, f.backend.Close(ctx))
 	}
 
@@ -92,17 +93,18 @@ func (f *foreshock) Shutdown(ctx context.Context) error {
 func (f *foreshock) close(ctx context.Context) error {
 	defer f.emitting.Wait()
 	f.running.Wait()
-	_ = f.locked(func(time.Time) { f.engine.Checkpoint() })
+	_ = f.locked(func(time.Time) { f.pipeline.Flush() })
 	f.work(ctx, never)
-	return errors.Join(f.telemetry.close(), f.backend.Close(ctx))
+	f.telemetry.Shutdown()
+	return f.backend.Close(ctx)
 }
 
 // ConsumeMetrics does not fail on a bad point, which is counted and skipped:
 // sending it again would not help.
 func (f *foreshock) ConsumeMetrics(ctx context.Context, md pmetric.Metrics) error {
 	return f.locked(func(now time.Time) {
-		f.engine.Observe(f.extractor.Add(md, now), now, nil)
-		f.telemetry.ingestTime.Record(ctx, time.Since(now).Seconds())
+		f.pipeline.Observe(f.extractor.Add(md, now), now, nil)
+		f.telemetry.ForeshockIngestDuration.Record(ctx, time.Since(now).Seconds())
 	})
 }
 
@@ -118,9 +120,9 @@ func (f *foreshock) locked(do func(now time.Time)) (err error) {
 			err = consumererror.NewPermanent(fmt.Errorf("foreshock: internal error: %v", problem))
 		}
 	}()
-	waiting := f.engine.Waiting()
+	waiting := f.pipeline.Tasks.Len()
 	do(time.Now())
-	if f.engine.Waiting() > waiting {
+	if f.pipeline.Tasks.Len() > waiting {
 		select {
 		case f.wake <- struct{}{}:
 		default:
@@ -131,7 +133,7 @@ func (f *foreshock) locked(do func(now time.Time)) (err error) {
 
 func (f *foreshock) reset() {
 	f.extractor = features.NewExtractor(f.config.Input)
-	f.engine = engine.NewLive(f.config.Engine, modelstore.New(f.backend))
+	f.pipeline = pipeline.New(f.config.Pipeline, modelstore.New(f.backend))
 }
 
 // every rests between calls, so that slow ones cannot keep the input from the lock.
@@ -146,22 +148,26 @@ func every(ctx context.Context, interval time.Duration, do func(context.Context)
 	}
 }
 
-// tick scores the samples that have waited long enough for their missing points.
+// tick scores the samples that have waited long enough for their missing
+// points, and does the pipeline's upkeep.
 func (f *foreshock) tick(context.Context) {
-	_ = f.locked(func(now time.Time) { f.engine.Observe(f.extractor.Tick(now), now, nil) }) // which logs its error
+	_ = f.locked(func(now time.Time) { // which logs its error
+		f.pipeline.Observe(f.extractor.Tick(now), now, nil)
+		f.pipeline.Maintain(now)
+	})
 }
 
 // emit notes the results under the lock, and builds and sends them outside it.
 func (f *foreshock) emit(ctx context.Context) {
 	var batches iter.Seq[pmetric.Metrics]
-	if f.locked(func(now time.Time) { batches = f.series.Build(f.engine, now) }) != nil {
+	if f.locked(func(now time.Time) { batches = f.series.Build(f.pipeline.Snapshot(now)) }) != nil {
 		return
 	}
 	var refusal error
 	for md := range batches {
 		points := md.DataPointCount()
 		err := f.next.ConsumeMetrics(ctx, md)
-		f.telemetry.emitted.Add(ctx, int64(points), outcome(err != nil))
+		f.telemetry.ForeshockEmittedPoints.Add(ctx, int64(points), outcome(err != nil))
 		if refusal = cmp.Or(refusal, err); ctx.Err() != nil {
 			return
 		}
@@ -170,10 +176,4 @@ func (f *foreshock) emit(ctx context.Context) {
 		f.settings.Logger.Warn("Results are being refused further down the pipeline", zap.Error(refusal))
 	}
 	f.refused = refusal != nil
-}
-
-func (f *foreshock) gauges() (features.Stats, int) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.extractor.Stats(), f.engine.Waiting()
 }

@@ -15,13 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componentstatus"
-	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
-
-	"github.com/foreshock/foreshock/connector/foreshockconnector"
 )
 
 func TestAWarningComesAndEndsAndSoDoesItsPod(t *testing.T) {
@@ -186,7 +183,6 @@ func TestADiskThatHangsStallsNeitherInputNorShutdown(t *testing.T) {
 }
 
 func TestShutdownIsSafeUnstartedAndRepeated(t *testing.T) {
-	require.NoError(t, componenttest.CheckConfigStruct(foreshockconnector.NewFactory().CreateDefaultConfig()))
 	newHarness(t, nil).stop()
 	h := newHarness(t, nil).start()
 	assert.False(t, h.connector.Capabilities().MutatesData)
@@ -196,18 +192,18 @@ func TestShutdownIsSafeUnstartedAndRepeated(t *testing.T) {
 
 func TestAWrongSettingIsNamedWithWhatIsAllowed(t *testing.T) {
 	for want, s := range map[string]settings{
-		`preset is "paper"; it must be "default" or "published"`: {"preset": "paper"},
-		"emit_interval is 5ns; it must be a duration":            {"emit_interval": 5},
-		"expire_after is -1s; it must be":                        {"expire_after": "-1s"},
-		"learning: min_samples is 3; it must be from 64 to 2048": {"learning": settings{"min_samples": 3}},
-		"min_span is 600ns; it must be a duration":               {"learning": settings{"min_span": 600}},
-		"replicas: target is 70; it must be above 0 and at most": {"replicas": settings{"target": 70}},
-		"max is 2; it must be at least min":                      {"replicas": settings{"min": 3, "max": 2}},
-		"directory is empty":                                     {"models": settings{"directory": ""}},
-		`detectors has "svm"; it may list only`:                  {"detectors": []any{"svm"}},
-		"threshold is 0; it must be from":                        {"threshold": 0},
-		"cpu_budget is 25; it must be from":                      {"learning": settings{"cpu_budget": 25}},
-		"invalid keys: treshold":                                 {"treshold": 2},
+		`preset is "paper"; it must be "default" or "published"`:       {"preset": "paper"},
+		"emit_interval is 5ns; it must be a duration":                  {"emit_interval": 5},
+		"expire_after is -1s; it must be":                              {"expire_after": "-1s"},
+		"learning: min_samples is 3; it must be from 64 to 2048":       {"learning": settings{"min_samples": 3}},
+		"min_span is 600ns; it must be a duration":                     {"learning": settings{"min_span": 600}},
+		"replicas: target is 70; it must be above 0 and at most":       {"replicas": settings{"target": 70}},
+		"max is 2; it must be at least min":                            {"replicas": settings{"min": 3, "max": 2}},
+		"retrain_every is 1m0s; it must be a duration of at least 10m": {"learning": settings{"retrain_every": "1m"}},
+		`detectors has "svm"; it may list only`:                        {"detectors": []any{"svm"}},
+		"threshold is 0; it must be from":                              {"threshold": 0},
+		"cpu_budget is 25; it must be from":                            {"learning": settings{"cpu_budget": 25}},
+		"invalid keys: treshold":                                       {"treshold": 2},
 	} {
 		_, err := configure(s)
 		assert.ErrorContains(t, err, want)

@@ -9,14 +9,16 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/connector"
 	"go.opentelemetry.io/collector/consumer"
+
+	"github.com/foreshock/foreshock/connector/foreshockconnector/internal/metadata"
 )
 
 // NewFactory returns the factory of the foreshock connector.
 func NewFactory() connector.Factory {
 	return connector.NewFactory(
-		component.MustNewType("foreshock"),
+		metadata.Type,
 		defaultConfig,
-		connector.WithMetricsToMetrics(create, component.StabilityLevelAlpha),
+		connector.WithMetricsToMetrics(create, metadata.MetricsToMetricsStability),
 	)
 }
 

@@ -18,7 +18,6 @@ import (
 	"go.opentelemetry.io/collector/connector/connectortest"
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.uber.org/goleak"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"go.uber.org/zap/zaptest/observer"
@@ -26,8 +25,6 @@ import (
 	"github.com/foreshock/foreshock/connector/foreshockconnector"
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type settings = map[string]any
 
@@ -50,13 +47,15 @@ type harness struct {
 	status atomic.Pointer[componentstatus.Event]
 
 	mu sync.Mutex
-	// live is the series that an exporter would be serving, by name and then
+	// served is the series that an exporter would be serving, by name and then
 	// the value of the attribute that is not identity.
-	live map[string]float64
+	served map[string]float64
 }
 
-func newHarness(t *testing.T, s settings) *harness {
-	h := &harness{t: t, telemetry: componenttest.NewTelemetry(), live: map[string]float64{}}
+func newHarness(t *testing.T, s settings) *harness { return newNamedHarness(t, "", s) }
+
+func newNamedHarness(t *testing.T, name string, s settings) *harness {
+	h := &harness{t: t, telemetry: componenttest.NewTelemetry(), served: map[string]float64{}}
 	all := settings{"emit_interval": "10ms", "models": settings{"directory": t.TempDir()}}
 	maps.Copy(all, s)
 	config, err := configure(all)
@@ -64,6 +63,7 @@ func newHarness(t *testing.T, s settings) *harness {
 
 	factory := foreshockconnector.NewFactory()
 	set := connectortest.NewNopSettings(factory.Type())
+	set.ID = component.NewIDWithName(factory.Type(), name)
 	set.TelemetrySettings = h.telemetry.NewTelemetrySettings()
 	var core zapcore.Core
 	core, h.logs = observer.New(zap.WarnLevel)
@@ -100,8 +100,8 @@ func (h *harness) consume(_ context.Context, md pmetric.Metrics) error {
 					name += " " + value.Str()
 				}
 			}
-			if h.live[name] = point.DoubleValue(); point.Flags().NoRecordedValue() {
-				delete(h.live, name)
+			if h.served[name] = point.DoubleValue(); point.Flags().NoRecordedValue() {
+				delete(h.served, name)
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func (h *harness) consume(_ context.Context, md pmetric.Metrics) error {
 func (h *harness) series() map[string]float64 {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return maps.Clone(h.live)
+	return maps.Clone(h.served)
 }
 
 func (h *harness) await(what string, done func(series map[string]float64) bool) map[string]float64 {

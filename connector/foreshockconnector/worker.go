@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/task"
 )
 
 // workLoop runs one task at a time, and rests between trainings so as to keep
@@ -34,31 +34,28 @@ var never = time.Unix(1<<40, 0)
 // returns when the next training may begin.
 func (f *foreshock) work(ctx context.Context, restUntil time.Time) time.Time {
 	for ctx.Err() == nil {
-		var (
-			owner *engine.Engine // which a reset may replace meanwhile
-			task  *engine.Task
-		)
+		var next *task.Task
 		_ = f.locked(func(now time.Time) {
-			if owner = f.engine; now.Before(restUntil) {
-				task = owner.NextLightTask()
+			if now.Before(restUntil) {
+				next = f.pipeline.Tasks.NextLight()
 			} else {
-				task = owner.NextTask()
+				next = f.pipeline.Tasks.Next()
 			}
 		})
-		if task == nil {
+		if next == nil {
 			break
 		}
 
 		began := time.Now()
-		task.Run(ctx)
+		next.Run(ctx)
 		took := time.Since(began)
-		_ = f.locked(func(time.Time) { owner.Finish(task) })
-		if task.Work.Heavy() {
-			restUntil = began.Add(time.Duration(float64(took) / f.config.Engine.Learning.CPUBudget))
+		_ = f.locked(func(time.Time) { next.Finish() })
+		if next.Work.Heavy() {
+			restUntil = began.Add(time.Duration(float64(took) / f.config.Pipeline.Learning.CPUBudget))
 		}
-		if !errors.Is(task.Err, context.Canceled) {
-			f.telemetry.recordTask(ctx, task, took)
-			f.report(task)
+		if !errors.Is(next.Err, context.Canceled) {
+			f.recordTask(ctx, next, took)
+			f.report(next)
 		}
 	}
 	return restUntil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -17,10 +18,10 @@ type Clusters struct {
 }
 
 // Centroid returns the centre of cluster k.
-func (c *Clusters) Centroid(k int) []float32 { return c.matrix().Row(k) }
+func (c *Clusters) Centroid(k int) []float32 { return c.centroids().Row(k) }
 
-func (c *Clusters) matrix() kernel.Matrix {
-	return kernel.Matrix{Rows: c.K, Cols: c.Dimensions, Data: c.Centroids}
+func (c *Clusters) centroids() matrix.Dense {
+	return matrix.Dense{Rows: c.K, Cols: c.Dimensions, Data: c.Centroids}
 }
 
 // Match is the centroid nearest to a point.
@@ -29,25 +30,25 @@ type Match struct {
 	SquaredDistance float32
 }
 
-// Scratch is the working memory of a search. Its zero value is ready, and
+// Scratch holds the buffers of a search. Its zero value is ready, and
 // reusing it, with any clusters, avoids allocation.
 type Scratch struct {
-	points    kernel.Matrix // a column each
+	points    matrix.Dense // a column each
 	clusters  []int32
 	distances []float32
 	matches   []Match
 }
 
-func (s *Scratch) load(points kernel.Matrix) {
-	s.points.Transpose(points)
+func (s *Scratch) load(points matrix.Dense) {
+	kernel.Transpose(&s.points, points)
 	kernel.Resize(points.Rows, &s.clusters)
 	kernel.Resize(points.Rows, &s.distances)
 }
 
 // Nearest matches each row of points. The result lives in s.
-func (c *Clusters) Nearest(s *Scratch, points kernel.Matrix) []Match {
+func (c *Clusters) Nearest(s *Scratch, points matrix.Dense) []Match {
 	s.load(points)
-	kernel.Nearest(s.clusters, s.distances, c.matrix(), s.points)
+	kernel.Nearest(s.clusters, s.distances, c.centroids(), s.points)
 	s.matches = s.matches[:0]
 	for i, k := range s.clusters {
 		s.matches = append(s.matches, Match{int(k), s.distances[i]})

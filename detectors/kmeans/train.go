@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -16,7 +17,7 @@ type Settings struct {
 
 // Train clusters the rows of points, of which there must be at least one. It
 // finds fewer clusters than asked for if there are too few distinct points.
-func Train(ctx context.Context, points kernel.Matrix, settings Settings, rng *rand.Rand) (*Clusters, error) {
+func Train(ctx context.Context, points matrix.Dense, settings Settings, rng *rand.Rand) (*Clusters, error) {
 	first := settings.K
 	if settings.Elbow {
 		first = 1
@@ -54,7 +55,7 @@ func elbow(distortions []float64) int {
 
 // seed picks k starting centroids by k-means++: each is drawn with a chance in
 // proportion to its squared distance from those before it.
-func seed(s *Scratch, points kernel.Matrix, k int, rng *rand.Rand) *Clusters {
+func seed(s *Scratch, points matrix.Dense, k int, rng *rand.Rand) *Clusters {
 	c := &Clusters{Dimensions: points.Cols}
 	gaps := make([]float32, points.Rows)
 	for next := rng.IntN(points.Rows); ; {
@@ -62,7 +63,7 @@ func seed(s *Scratch, points kernel.Matrix, k int, rng *rand.Rand) *Clusters {
 		if c.K++; c.K == k {
 			return c
 		}
-		kernel.SquaredDistances(kernel.Matrix{Rows: 1, Cols: points.Rows, Data: s.distances}, points.Slice(next, next+1), s.points)
+		kernel.SquaredDistances(matrix.Dense{Rows: 1, Cols: points.Rows, Data: s.distances}, points.Slice(next, next+1), s.points)
 		var total float64
 		for i, d := range s.distances {
 			if c.K == 1 || d < gaps[i] {
@@ -84,7 +85,7 @@ func seed(s *Scratch, points kernel.Matrix, k int, rng *rand.Rand) *Clusters {
 
 // refine runs Lloyd's algorithm and returns the distortion: the sum of squared
 // distances from each point to its centroid.
-func (c *Clusters) refine(ctx context.Context, s *Scratch, points kernel.Matrix) (float64, error) {
+func (c *Clusters) refine(ctx context.Context, s *Scratch, points matrix.Dense) (float64, error) {
 	const (
 		maxRounds = 50
 		settled   = 1e-3 // a round that gains a smaller share of the distortion is the last
@@ -99,7 +100,7 @@ func (c *Clusters) refine(ctx context.Context, s *Scratch, points kernel.Matrix)
 		clear(sums)
 		clear(sizes)
 		var distortion float64
-		kernel.Nearest(s.clusters, s.distances, c.matrix(), s.points)
+		kernel.Nearest(s.clusters, s.distances, c.centroids(), s.points)
 		for i, k := range s.clusters {
 			distortion += float64(s.distances[i])
 			sizes[k]++

@@ -1,12 +1,15 @@
 package lstm
 
-import "github.com/foreshock/foreshock/internal/kernel"
+import (
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/kernel"
+)
 
-// Scratch is the working memory of a prediction. Its zero value is ready, and
+// Scratch holds the buffers of a prediction. Its zero value is ready, and
 // reusing it, with any network, avoids allocation.
 type Scratch struct {
 	batch         int
-	input, output kernel.Matrix
+	input, output matrix.Dense
 	layers        []activations
 }
 
@@ -33,7 +36,7 @@ func (s *Scratch) below(l int) []float32 {
 
 // Predict returns, for each of the target rows of series, what the Steps rows
 // before it lead one to expect, a column per head. The result lives in s.
-func (n *Network) Predict(s *Scratch, series kernel.Matrix, targets []int) kernel.Matrix {
+func (n *Network) Predict(s *Scratch, series matrix.Dense, targets []int) matrix.Dense {
 	steps, width := n.Shape.Steps, n.Inputs
 	s.batch = len(targets)
 	s.input.Resize(steps*s.batch, width)

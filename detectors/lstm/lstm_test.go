@@ -11,14 +11,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/detectors/descent"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
-type gate struct{ input, recurrent, bias kernel.Matrix }
+type gate struct{ input, recurrent, bias matrix.Dense }
 
 type parameters struct {
 	layers         [][gateCount]gate
-	head, headBias kernel.Matrix
+	head, headBias matrix.Dense
 }
 
 // documentedLayout reads the weights in the order of docs/model-format.md.
@@ -37,9 +38,9 @@ func documentedLayout(n *Network) (p parameters) {
 
 // textbookLoss is the mean squared error by the usual equations, one number at
 // a time and in float64, so that finite differences of it are exact enough.
-func textbookLoss(n *Network, series kernel.Matrix, targets []int) float64 {
+func textbookLoss(n *Network, series matrix.Dense, targets []int) float64 {
 	p := documentedLayout(n)
-	dot := func(x []float64, m kernel.Matrix, col int) (sum float64) {
+	dot := func(x []float64, m matrix.Dense, col int) (sum float64) {
 		for i, v := range x {
 			sum += v * float64(m.Row(i)[col])
 		}
@@ -83,7 +84,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	var b backpropagation // shared, to show that one shape leaves nothing behind for the next
 	for _, shape := range []Shape{{Steps: 4, Layers: 2, Cells: 8}, {Steps: 1, Layers: 1, Cells: 3}, {Steps: 5, Layers: 3, Cells: 2}, {Steps: 2, Layers: 1, Cells: 19}} {
 		rng := rand.New(rand.NewPCG(1, 2))
-		series := kernel.NewMatrix(12, 5)
+		series := matrix.New(12, 5)
 		for i := range series.Data {
 			series.Data[i] = float32(rng.NormFloat64())
 		}
@@ -104,8 +105,8 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	}
 }
 
-func wave(rows int) (series kernel.Matrix, targets []int) {
-	series = kernel.NewMatrix(rows, 1)
+func wave(rows int) (series matrix.Dense, targets []int) {
+	series = matrix.New(rows, 1)
 	for i := range series.Data {
 		series.Data[i] = float32(math.Sin(float64(i) * 0.9))
 		targets = append(targets, i)
@@ -132,7 +133,7 @@ func TestAPredictionIsTheSameInAnyBatchAndAllocatesNothing(t *testing.T) {
 	var s Scratch
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, cells := range []int{16, 3, 8, 21} {
-		series := kernel.NewMatrix(40, 10)
+		series := matrix.New(40, 10)
 		for i := range series.Data {
 			series.Data[i] = float32(rng.NormFloat64())
 		}

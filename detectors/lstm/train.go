@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/foreshock/foreshock/detectors/descent"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -18,7 +19,7 @@ type Settings struct {
 // Train fits a network that predicts the columns named by heads, with the
 // least mean squared error over the target rows of series. The Steps rows
 // before each target must lead up to it.
-func Train(ctx context.Context, series kernel.Matrix, targets, heads []int, settings Settings, rng *rand.Rand) (*Network, error) {
+func Train(ctx context.Context, series matrix.Dense, targets, heads []int, settings Settings, rng *rand.Rand) (*Network, error) {
 	n := newNetwork(settings.Shape, series.Cols, heads, rng)
 	var b backpropagation
 	err := settings.Schedule.Minimize(ctx, n.Weights, targets, rng, func(dst []float32, batch []int) {
@@ -50,11 +51,11 @@ type backpropagation struct {
 	Scratch
 	dGates               [gateCount][]float32
 	dHidden, dCell, dNew []float32
-	transposed           [gateCount]kernel.Matrix
+	transposed           [gateCount]matrix.Dense
 }
 
 // gradient adds the gradient of the batch's mean squared error to dst.
-func (b *backpropagation) gradient(dst []float32, n *Network, series kernel.Matrix, batch []int) {
+func (b *backpropagation) gradient(dst []float32, n *Network, series matrix.Dense, batch []int) {
 	cells, heads := n.Shape.Cells, len(n.Heads)
 	dOutput := n.Predict(&b.Scratch, series, batch).Data
 	scale := 2 / float32(len(dOutput))
@@ -86,7 +87,7 @@ func (b *backpropagation) gradient(dst []float32, n *Network, series kernel.Matr
 // transpose returns the transpose of weights, which lasts until the next one
 // for the same gate.
 func (b *backpropagation) transpose(g int, weights []float32, rows, cols int) []float32 {
-	b.transposed[g].Transpose(kernel.Matrix{Rows: rows, Cols: cols, Data: weights})
+	kernel.Transpose(&b.transposed[g], matrix.Dense{Rows: rows, Cols: cols, Data: weights})
 	return b.transposed[g].Data
 }
 
@@ -147,7 +148,7 @@ func (b *backpropagation) intoWeights(dst []float32, n *Network, l int) {
 		kernel.Dims{Rows: n.width(l), Inner: rows, Cols: cells}.MulAddT(dInput, b.below(l), dGate)
 		// Each step's output meets the next step's gate.
 		kernel.Dims{Rows: cells, Inner: rows - b.batch, Cols: cells}.MulAddT(dRecurrent, b.layers[l].hidden, dGate[b.batch*cells:])
-		kernel.AddRows(dBias, kernel.Matrix{Rows: rows, Cols: cells, Data: dGate})
+		kernel.AddRows(dBias, matrix.Dense{Rows: rows, Cols: cells, Data: dGate})
 	}
 }
 

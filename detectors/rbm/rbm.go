@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -33,15 +34,15 @@ func (m *Machine) split(flat []float32) (w, a, b []float32) {
 
 func (m *Machine) weightCount() int { return m.Visible*m.Hidden + m.Visible + m.Hidden }
 
-// Scratch is the working memory of a machine. Its zero value is ready, and
+// Scratch holds the buffers of a machine. Its zero value is ready, and
 // reusing it, with any machine, avoids allocation.
 type Scratch struct {
-	hidden, visible, transposed kernel.Matrix
+	hidden, visible, transposed matrix.Dense
 	totals                      []float32 // of a gradient, over a batch
 }
 
 // FreeEnergy sets dst[i] to G(v) = -log Σₕ exp(-E(v, h)) for row i of v.
-func (m *Machine) FreeEnergy(s *Scratch, dst []float32, v kernel.Matrix) {
+func (m *Machine) FreeEnergy(s *Scratch, dst []float32, v matrix.Dense) {
 	_, a, _ := m.split(m.Weights)
 	m.drive(&s.hidden, &v)
 	for i := range dst {
@@ -64,28 +65,28 @@ func (m *Machine) FreeEnergy(s *Scratch, dst []float32, v kernel.Matrix) {
 // each row of v brings about. With Gaussian units, v minus its reconstruction
 // is the gradient of the free energy, so it says which units hold G up. The
 // result lives in s.
-func (m *Machine) Reconstruct(s *Scratch, v kernel.Matrix) kernel.Matrix {
+func (m *Machine) Reconstruct(s *Scratch, v matrix.Dense) matrix.Dense {
 	m.meanHidden(&s.hidden, &v)
 	m.meanVisible(s, &s.hidden)
 	return s.visible
 }
 
 // drive sets h to b + v·W, the input of the hidden units.
-func (m *Machine) drive(h, v *kernel.Matrix) {
+func (m *Machine) drive(h, v *matrix.Dense) {
 	w, _, b := m.split(m.Weights)
 	h.Resize(v.Rows, m.Hidden)
 	kernel.Dims{Rows: v.Rows, Inner: m.Visible, Cols: m.Hidden}.Affine(h.Data, v.Data, w, b)
 }
 
-func (m *Machine) meanHidden(h, v *kernel.Matrix) {
+func (m *Machine) meanHidden(h, v *matrix.Dense) {
 	m.drive(h, v)
 	kernel.Sigmoid(h.Data, h.Data)
 }
 
 // meanVisible sets s.visible to the mean visible state given h.
-func (m *Machine) meanVisible(s *Scratch, h *kernel.Matrix) {
+func (m *Machine) meanVisible(s *Scratch, h *matrix.Dense) {
 	w, a, _ := m.split(m.Weights)
-	s.transposed.Transpose(kernel.Matrix{Rows: m.Visible, Cols: m.Hidden, Data: w})
+	kernel.Transpose(&s.transposed, matrix.Dense{Rows: m.Visible, Cols: m.Hidden, Data: w})
 	s.visible.Resize(h.Rows, m.Visible)
 	kernel.Dims{Rows: h.Rows, Inner: m.Hidden, Cols: m.Visible}.Affine(s.visible.Data, h.Data, s.transposed.Data, a)
 	if !m.Gaussian {

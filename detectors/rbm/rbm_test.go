@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/detectors/descent"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -41,9 +42,9 @@ func enumeratedFreeEnergy(m *Machine, v []float32) float64 {
 	return -math.Log(partition)
 }
 
-func randomMachine(gaussian bool) (*Machine, kernel.Matrix) {
+func randomMachine(gaussian bool) (*Machine, matrix.Dense) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	m, v := &Machine{Visible: 5, Hidden: 7, Gaussian: gaussian}, kernel.NewMatrix(6, 5)
+	m, v := &Machine{Visible: 5, Hidden: 7, Gaussian: gaussian}, matrix.New(6, 5)
 	for range m.weightCount() {
 		m.Weights = append(m.Weights, float32(rng.NormFloat64()))
 	}
@@ -78,7 +79,7 @@ func TestFreeEnergyMatchesEnumeration(t *testing.T) {
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
 		m, v := randomMachine(gaussian)
-		var hidden kernel.Matrix
+		var hidden matrix.Dense
 		m.meanHidden(&hidden, &v)
 		gradient := make([]float32, len(m.Weights))
 		m.addEnergyGradient(gradient, new(Scratch), 1, &v, &hidden)
@@ -108,7 +109,7 @@ func TestReconstructionErrorIsTheSlopeOfTheFreeEnergy(t *testing.T) {
 // learned dependence between units can tell them apart.
 func TestTrainedPatternsHaveTheLowestFreeEnergy(t *testing.T) {
 	for _, gaussian := range []bool{false, true} {
-		patterns := kernel.Matrix{Rows: 4, Cols: 4, Data: []float32{
+		patterns := matrix.Dense{Rows: 4, Cols: 4, Data: []float32{
 			1, 1, 0, 0, 0, 0, 1, 1, // seen
 			1, 0, 1, 0, 0, 1, 1, 0, // unseen
 		}}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/foreshock/foreshock/detectors/descent"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -19,7 +20,7 @@ type Settings struct {
 // Train fits a machine to the chosen rows of data by contrastive divergence
 // with one Gibbs step. Binary units take values from 0 to 1; Gaussian units
 // assume noise of variance 1.
-func Train(ctx context.Context, data kernel.Matrix, rows []int, settings Settings, rng *rand.Rand) (*Machine, error) {
+func Train(ctx context.Context, data matrix.Dense, rows []int, settings Settings, rng *rand.Rand) (*Machine, error) {
 	m := &Machine{Visible: data.Cols, Hidden: settings.Hidden, Gaussian: settings.Gaussian}
 	if m.Hidden == 0 {
 		m.Hidden = m.Visible
@@ -31,7 +32,7 @@ func Train(ctx context.Context, data kernel.Matrix, rows []int, settings Setting
 	}
 
 	var s Scratch
-	var seen, hidden kernel.Matrix
+	var seen, hidden matrix.Dense
 	err := settings.Schedule.Minimize(ctx, m.Weights, rows, rng, func(dst []float32, batch []int) {
 		// Lower the free energy of the data, and raise that of what the
 		// machine dreams up from it.
@@ -57,7 +58,7 @@ func sample(chances []float32, rng *rand.Rand) {
 
 // addEnergyGradient adds sign times the gradient of the mean free energy of v
 // to dst, given v's mean hidden state h.
-func (m *Machine) addEnergyGradient(dst []float32, s *Scratch, sign float32, v, h *kernel.Matrix) {
+func (m *Machine) addEnergyGradient(dst []float32, s *Scratch, sign float32, v, h *matrix.Dense) {
 	kernel.Resize(len(dst), &s.totals)
 	clear(s.totals)
 	dw, da, db := m.split(s.totals)

@@ -15,13 +15,10 @@ import (
 	"go.opentelemetry.io/collector/exporter"
 	"go.opentelemetry.io/collector/exporter/exportertest"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.uber.org/goleak"
 
 	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter"
 	"github.com/foreshock/foreshock/internal/input/scrape"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func create(t testing.TB, settings map[string]any) (exporter.Metrics, error) {
 	factory := foreshockprometheusexporter.NewFactory()

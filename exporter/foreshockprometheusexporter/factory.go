@@ -11,21 +11,26 @@ import (
 	"go.opentelemetry.io/collector/exporter"
 	"go.opentelemetry.io/collector/exporter/exporterhelper"
 
+	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter/internal/metadata"
 	"github.com/foreshock/foreshock/internal/status"
 )
 
 // NewFactory returns the factory of the foreshock_prometheus exporter.
 func NewFactory() exporter.Factory {
 	return exporter.NewFactory(
-		component.MustNewType("foreshock_prometheus"),
+		metadata.Type,
 		defaultConfig,
-		exporter.WithMetrics(create, component.StabilityLevelAlpha),
+		exporter.WithMetrics(create, metadata.MetricsStability),
 	)
 }
 
 func create(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Metrics, error) {
 	config := cfg.(*Config)
-	s := &server{config: config, telemetry: set.TelemetrySettings, gauges: newGauges(config.ExpireAfter)}
+	telemetry, err := metadata.NewTelemetryBuilder(set.TelemetrySettings)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{config: config, settings: set.TelemetrySettings, telemetry: telemetry, gauges: newGauges(config.ExpireAfter)}
 	if config.Status.Enabled {
 		s.board = status.NewBoard(config.Status.History, config.ExpireAfter)
 	}

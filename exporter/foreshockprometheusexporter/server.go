@@ -17,35 +17,28 @@ import (
 	"go.opentelemetry.io/collector/config/confighttp"
 	"go.opentelemetry.io/collector/config/confignet"
 	"go.opentelemetry.io/collector/pdata/pmetric"
-	"go.opentelemetry.io/otel/metric"
 	"go.uber.org/zap"
 
+	"github.com/foreshock/foreshock/exporter/foreshockprometheusexporter/internal/metadata"
 	"github.com/foreshock/foreshock/internal/status"
 )
 
 type server struct {
 	config    *Config
-	telemetry component.TelemetrySettings
+	settings  component.TelemetrySettings
+	telemetry *metadata.TelemetryBuilder
 	gauges    *gauges
 	board     *status.Board // nil with the status page off
 
 	// Set by start.
 	servers []*http.Server
 	serving sync.WaitGroup
-	held    metric.Int64Gauge
-	dropped metric.Int64Counter
 	hinted  sync.Once
 }
 
 func (s *server) start(ctx context.Context, host component.Host) error {
-	meter := s.telemetry.MeterProvider.Meter("github.com/foreshock/foreshock/exporter/foreshockprometheusexporter")
-	var heldErr, droppedErr error
-	s.held, heldErr = meter.Int64Gauge("otelcol_foreshock_prometheus_series",
-		metric.WithUnit("{series}"), metric.WithDescription("Series being served."))
-	s.dropped, droppedErr = meter.Int64Counter("otelcol_foreshock_prometheus_dropped_points",
-		metric.WithUnit("{point}"), metric.WithDescription("Points that are no gauges or have no valid name."))
-	compress, compressErr := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
-	if err := errors.Join(heldErr, droppedErr, compressErr); err != nil {
+	compress, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
+	if err != nil {
 		return err
 	}
 
@@ -69,7 +62,7 @@ func (s *server) start(ctx context.Context, host component.Host) error {
 }
 
 func (s *server) serve(ctx context.Context, host component.Host, what string, config confighttp.ServerConfig, handler http.Handler) error {
-	server, err := config.ToServer(ctx, host.GetExtensions(), s.telemetry, handler)
+	server, err := config.ToServer(ctx, host.GetExtensions(), s.settings, handler)
 	if err != nil {
 		return err
 	}
@@ -79,7 +72,7 @@ func (s *server) serve(ctx context.Context, host component.Host, what string, co
 	}
 
 	s.servers = append(s.servers, server)
-	s.telemetry.Logger.Info("Serving "+what, zap.Stringer("address", listener.Addr()))
+	s.settings.Logger.Info("Serving "+what, zap.Stringer("address", listener.Addr()))
 	s.serving.Go(func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			componentstatus.ReportStatus(host, componentstatus.NewFatalErrorEvent(err))
@@ -94,11 +87,11 @@ func (s *server) consume(ctx context.Context, md pmetric.Metrics) error {
 		s.board.Update(md, now)
 	}
 	used, held := s.gauges.update(md, now)
-	s.held.Record(ctx, int64(held))
+	s.telemetry.ForeshockPrometheusSeries.Record(ctx, int64(held))
 	if dropped := md.DataPointCount() - used; dropped > 0 {
-		s.dropped.Add(ctx, int64(dropped))
+		s.telemetry.ForeshockPrometheusDroppedPoints.Add(ctx, int64(dropped))
 		s.hinted.Do(func() {
-			s.telemetry.Logger.Warn("Dropping points that are no gauges. This exporter serves the foreshock connector's output; use the prometheus exporter for other metrics")
+			s.settings.Logger.Warn("Dropping points that are no gauges. This exporter serves the foreshock connector's output; use the prometheus exporter for other metrics")
 		})
 	}
 	return nil

@@ -1,84 +1,97 @@
-// Package engine learns what is normal for each workload and judges its
-// entities against that.
+// Package engine observes samples, scores them with each group's detector, and
+// judges whether a person should look.
 //
-// An Engine is a state machine with no goroutines, clock or randomness of its
-// own. It runs on the data's timestamps, and hands out its slow work (loading,
-// training, saving) as tasks. The live pipeline runs those in the background
-// and a replay runs them inline, and so the two share all other code.
+// It has no goroutines, clock or randomness of its own, and knows nothing of
+// training or storage. Those stages read its groups and entities, and must not
+// write to their fields.
 package engine
 
 import (
+	"iter"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/preset"
 	"github.com/foreshock/foreshock/internal/verdict"
-	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
-// Engine holds every workload's state. It is not safe for concurrent use.
+// Engine holds the state of every entity. It is not safe for concurrent use.
 type Engine struct {
-	settings Settings
-	vote     detectors.Vote
-	judging  verdict.Settings
-	store    *modelstore.Store // nil keeps models in memory only
-	trusting bool              // everything is learned, for training at the end
-	live     bool              // the state of entities is stored too
+	// AssumeHealthy has every sample count as healthy, whatever its verdict. It
+	// is for data that the user vouches for.
+	AssumeHealthy bool
 
-	workloads map[sample.Workload]*workload
-	nodes     map[string]*node
-	entities  int // in all of them
-	queue     taskQueue
+	config  config.Pipeline
+	preset  *preset.Preset
+	vote    detectors.Vote
+	judging verdict.Settings
+
+	workloads map[topology.Workload][]*Group
+	nodes     map[string]*utilization // by the node's name
+	entities  int                     // in all groups
 	swept     time.Time
 
 	// Reused from one batch to the next.
-	touched  []*group
+	rounds   []*Round // of the groups that have samples waiting
 	row      []float32
-	rows     kernel.Matrix
+	rows     matrix.Dense
 	subjects []detectors.Subject
 	scratch  detectors.Scratch
 	evidence verdict.Evidence
-	packer   packer
 }
 
-// New returns an engine that keeps its models in store, which may be nil. The
-// settings must be valid.
-func New(settings Settings, store *modelstore.Store) *Engine {
-	return &Engine{
-		settings: settings,
-		vote:     settings.vote(),
+// New returns an engine that has seen nothing. cfg must be valid.
+func New(cfg config.Pipeline) *Engine {
+	cfg.Learning = cfg.Learning.WithDefaults()
+	p := preset.Named(cfg.Preset)
+	e := &Engine{
+		config: cfg,
+		preset: p,
+		vote:   detectors.Vote{Threshold: float32(cfg.Threshold)},
 		judging: verdict.Settings{
-			Settle: settings.Learning.MinSpan, AdoptAfter: settings.Learning.AdoptAfter,
-			Forecasts: settings.Forecasts && settings.Preset == Default,
-			Brief:     settings.Preset == Published,
+			Settle: cfg.Learning.SettleAfter, AdoptAfter: cfg.Learning.AdoptAfter,
+			Forecasts: cfg.Forecasts && p.Forecasts, WarnAfter: p.WarnAfter,
 		},
-		store:     store,
-		workloads: map[sample.Workload]*workload{},
-		nodes:     map[string]*node{},
+		workloads: map[topology.Workload][]*Group{},
+		nodes:     map[string]*utilization{},
 	}
-}
-
-// NewLive is New for a pipeline. Its engine also keeps each entity's trends and
-// warnings in the store, so that a restart resumes them.
-func NewLive(settings Settings, store *modelstore.Store) *Engine {
-	e := New(settings, store)
-	e.live = store != nil
+	for a, name := range detectors.Names {
+		e.vote.Voters[a] = len(cfg.Detectors) == 0 || slices.Contains(cfg.Detectors, name)
+	}
 	return e
 }
 
-func (e *Engine) group(id sample.Group) *group {
-	w := e.workload(id.Workload)
-	for _, g := range w.groups {
-		if g.id == id {
+// Group returns the group of that name, which is new if there was none.
+func (e *Engine) Group(id topology.Group) *Group {
+	groups := e.workloads[id.Workload]
+	for _, g := range groups {
+		if g.ID == id {
 			return g
 		}
 	}
-	g := newGroup(id, w, &e.settings)
-	w.groups = append(w.groups, g)
-	if e.store != nil && !e.trusting {
-		g.behind, g.unread = true, !g.frozen
-		e.queue.push(e.loadTask(g, &g.busy))
-	}
+	g := &Group{ID: id, Schema: e.preset.NewSchema(id.Kind), Frozen: e.config.Learning.Freezes(id.Workload), byName: map[string]*Entity{}}
+	g.round.Group = g
+	e.workloads[id.Workload] = append(groups, g)
 	return g
+}
+
+// GroupsOf returns a workload's groups, oldest first.
+func (e *Engine) GroupsOf(w topology.Workload) []*Group { return e.workloads[w] }
+
+// Groups yields every group, in an order that does not change from run to run.
+func (e *Engine) Groups() iter.Seq[*Group] {
+	return func(yield func(*Group) bool) {
+		for _, w := range slices.SortedFunc(maps.Keys(e.workloads), topology.Workload.Compare) {
+			for _, g := range e.workloads[w] {
+				if !yield(g) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,86 +1,68 @@
 package engine
 
 import (
-	"math"
 	"time"
 
 	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
-// entity is what is kept of one JVM, container, node or custom entity.
-type entity struct {
-	process
+// Entity is what is kept of one JVM, container, node or custom entity.
+type Entity struct {
+	// What its latest sample came to.
+	Result result.Entity
+	Health Health
+	Seen   time.Time // when that arrived
 
-	result   Result
-	replica  string
-	problem  string
-	seen     time.Time      // when its latest sample arrived
-	pending  *sample.Sample // its next, while Observe runs
-	past     bool           // its latest sample is history, to be learned from and not reported
-	restarts verdict.Restarts
+	// From that sample.
+	Replica   string
+	Values    sample.Values
+	Custom    []sample.CustomValue
+	problem   string
+	isHistory bool
 
-	node *node // nil for other kinds
-
-	// From the latest sample.
-	values sample.Values
-	extra  []sample.Extra
+	Process
+	restarts    verdict.Restarts
+	utilization *utilization   // nil unless it is a node
+	waiting     *sample.Sample // its next sample, while Observe runs
 }
 
-// process is the part of an entity that a restart wipes out.
-type process struct {
-	started time.Time
-	tracker *signals.Tracker
-	judge   verdict.Judge
-	echo    detectors.Echo
-	history history
-	// unlearned counts the newest rows that are healthy and not yet in memory.
-	unlearned int
-	novel     bool // one of them is unlike what the model knows
+// Process is the part of an entity that a restart wipes out.
+type Process struct {
+	Started time.Time
+	Tracker *signals.Tracker
+	Window  Window
+
+	judge    verdict.Judge
+	smoother detectors.Smoother
+	streak   streak
 }
 
-// observe takes in a sample. row is scratch space.
-func (ent *entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time.Duration, row *[]float32) {
+// observe takes in a sample. row is a buffer.
+func (ent *Entity) observe(s *sample.Sample, schema *signals.Schema, warmUp time.Duration, row *[]float32) {
 	v := &s.Values
-	restarted := !ent.started.IsZero() && s.Started.After(ent.started)
+	restarted := !ent.Started.IsZero() && s.Started.After(ent.Started)
 	// The count and the start time tell of the same restart, seldom in the same sample.
-	if v[sample.Restarts] > ent.values[sample.Restarts] || (restarted && !v.Has(sample.Restarts)) {
+	if v[sample.Restarts] > ent.Values[sample.Restarts] || (restarted && !v.Has(sample.Restarts)) {
 		ent.restarts.Add(s.Time)
 	}
-	if restarted || ent.tracker == nil {
-		ent.process = process{tracker: signals.NewTracker(s, warmUp)}
+	if restarted || ent.Tracker == nil {
+		ent.Process = Process{Tracker: signals.NewTracker(s, warmUp)}
 	}
-	ent.started, ent.replica, ent.problem = s.Started, s.Replica, s.Problem
-	ent.result.Time, ent.result.Node, ent.past = s.Time, s.Node, s.History
-	ent.values, ent.extra = s.Values, append(ent.extra[:0], s.Extra...)
+	ent.Started, ent.Replica, ent.problem, ent.isHistory = s.Started, s.Replica, s.Problem, s.History
+	ent.Result.Time, ent.Result.Node = s.Time, s.Node
+	ent.Values, ent.Custom = s.Values, append(ent.Custom[:0], s.Custom...)
 
-	follows := ent.tracker.Observe(s)
-	ready := ent.tracker.Ready() && s.Problem == ""
+	follows := ent.Tracker.Observe(s)
+	ready := ent.Tracker.Ready() && s.Problem == ""
 	if !follows || !ready {
-		ent.history.length, ent.unlearned = 0, 0
+		ent.Window.length, ent.streak.rows = 0, 0
 	}
 	if ready {
-		*row = schema.Row(*row, ent.tracker, s)
-		ent.history.add(s.Time, *row)
+		*row = schema.Row(*row, ent.Tracker, s)
+		ent.Window.add(s.Time, *row)
 	}
 }
-
-// visible reports whether the entity has been heard from lately enough to be reported.
-func (ent *entity) visible(now time.Time, expireAfter, groupStep time.Duration) bool {
-	if expireAfter == 0 {
-		const missedSteps, shortest, longestStep = 4, 5 * time.Second, 5 * time.Minute
-		expireAfter = longestStep + shortest
-		if step := max(ent.tracker.Pace.Step(), groupStep); step > 0 {
-			expireAfter = max(missedSteps*step, shortest)
-		}
-	}
-	return now.Sub(ent.seen) <= expireAfter
-}
-
-func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
-
-func fromSeconds(s float64) time.Time { return time.UnixMilli(int64(math.Round(s * 1000))).UTC() }
-
-func absent(x float32) bool { return math.IsNaN(float64(x)) }

@@ -1,79 +1,49 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/signals"
-	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/internal/verdict"
+	"github.com/foreshock/foreshock/topology"
 )
 
-// group is the entities that share a model.
-type group struct {
-	id       sample.Group
-	workload *workload
-	schema   *signals.Schema
-	entities []*entity
-	byName   map[string]*entity
-	pending  []*entity
+// Group is the entities that share a detector.
+type Group struct {
+	ID       topology.Group
+	Schema   *signals.Schema // names the columns of its entities' rows
+	Entities []*Entity
+	Frozen   bool // by the settings, it gets no detector but a stored one
+	// IsService says that one of its processes has run for learning.min_lifetime.
+	// Until then it may be a job or a tool, which is not worth a model or a file.
+	IsService bool
 
-	seen   time.Time     // when its latest sample arrived
-	live   time.Time     // likewise, of those that were not history
-	latest time.Time     // its latest sample's own time
-	step   time.Duration // of the entity that sent it
+	Latest time.Time     // the time of its latest sample
+	Step   time.Duration // of the entity that last had one
+	// When its latest sample arrived, and the latest that was not history.
+	Seen, SeenLive time.Time
 
-	model   *modelstore.Model // nil until there is one
-	columns []int             // where the schema has each of the model's inputs
+	detector   detectors.Detector // nil until there is one
+	columns    []int              // where the schema has each of the detector's inputs
+	noFeatures bool               // its samples hold nothing that a detector could watch
+	habits     verdict.Habits
 
-	memory memory
-	// lasting says that one of its processes has run long enough to be a
-	// service. Jobs and tools get no model.
-	lasting bool
-	// outdated says that memory has changed in a way that the model should hear of soon.
-	outdated  bool
-	unusable  bool      // memory holds nothing that can be scored
-	attempted time.Time // the latest training, by the data's clock
-	// adopted says that memory holds what the model calls anomalous.
-	adopted bool
-
-	rolledBack, frozen bool
-	shelf
-
-	busy bool // its first load or a training is out
+	byName   map[string]*Entity
+	round    Round
+	toResume map[string]*EntityState // for the entities that have yet to report
 }
 
-func newGroup(id sample.Group, w *workload, s *Settings) *group {
-	g := &group{id: id, workload: w, schema: signals.NewSchema(id.Kind, s.Preset == Published), byName: map[string]*entity{}}
-	g.rolledBack = slices.Contains(s.Learning.RollBack, id.Workload.String())
-	g.frozen = s.Learning.Frozen || g.rolledBack
-	g.memory.capacity = memoryRows / episodeRows
-	if id.Kind == sample.Custom {
-		g.memory.capacity *= 4 // nothing is known of its series, so everything must be learned
-	}
-	return g
-}
-
-func (g *group) add(id sample.Entity) *entity {
-	ent := &entity{result: Result{Entity: id}, values: sample.NoValues()}
-	g.byName[id.Name], g.entities = ent, append(g.entities, ent)
-	return ent
-}
-
-func (g *group) task(work Work, busy *bool) *Task { return &Task{Work: work, Group: g.id, busy: busy} }
-
-func (g *group) key() modelstore.Key {
-	return modelstore.Key{Kind: string(g.id.Kind), Namespace: g.id.Workload.Namespace, Workload: g.id.Workload.Name, Role: g.id.Role}
-}
-
-// GroupOf returns the entities that a stored model is for.
-func GroupOf(key modelstore.Key) sample.Group {
-	return sample.Group{Workload: sample.Workload{Namespace: key.Namespace, Name: key.Workload}, Kind: sample.Kind(key.Kind), Role: key.Role}
-}
-
-func (g *group) install(m *modelstore.Model) {
-	g.model, g.columns = m, nil
-	for _, in := range m.Detectors.Inputs {
-		g.columns = append(g.columns, g.schema.Column(in.Name))
+// SetDetector puts a detector to use, from the next sample on.
+func (g *Group) SetDetector(d detectors.Detector) {
+	g.detector, g.columns = d, nil
+	for _, in := range d.Describe().Inputs {
+		g.columns = append(g.columns, g.Schema.Column(in.Name))
 	}
 }
+
+// SetNoFeatures says whether the latest training found nothing to learn from.
+func (g *Group) SetNoFeatures(none bool) { g.noFeatures = none }
+
+// MarkService is for a group that an earlier run found to be a service.
+func (g *Group) MarkService() { g.IsService = true }

@@ -1,40 +1,34 @@
 package engine
 
 import (
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
-// node is the part of an entity that only nodes have.
-type node struct{ cpu, memory verdict.Utilization }
+// utilization follows how much of a node is in use.
+type utilization struct{ cpu, memory verdict.Utilization }
 
-// judgeNode adds ADApt's verdict to a node's result.
-func (e *Engine) judgeNode(ent *entity) {
-	if ent.node == nil {
-		ent.node = &node{}
+// judgeNode adds to a node's result which of its resources are overutilised.
+func (e *Engine) judgeNode(ent *Entity) {
+	if ent.utilization == nil {
+		ent.utilization = &utilization{}
 	}
-	r, n, now := &ent.result, ent.node, &ent.tracker.Now
-	n.cpu.Observe(r.Time, now[signals.CPU]/now[signals.CPUCapacity])
-	n.memory.Observe(r.Time, now[signals.Memory]/now[signals.MemoryLimit])
+	r, u, now := &ent.Result, ent.utilization, &ent.Tracker.Now
+	u.cpu.Observe(r.Time, now[signals.CPU]/now[signals.CPUCapacity])
+	u.memory.Observe(r.Time, now[signals.Memory]/now[signals.MemoryLimit])
 	r.Pressures = r.Pressures[:0]
-	if n.cpu.Known {
-		r.Pressures = append(r.Pressures, Pressure{"cpu", n.cpu.Over})
+	if u.cpu.Known {
+		r.Pressures = append(r.Pressures, result.Pressure{Resource: "cpu", Over: u.cpu.Over})
 	}
-	if n.memory.Known {
-		r.Pressures = append(r.Pressures, Pressure{"memory", n.memory.Over})
+	if u.memory.Known {
+		r.Pressures = append(r.Pressures, result.Pressure{Resource: "memory", Over: u.memory.Over})
 	}
-	e.nodes[r.Entity.Name] = n
+	e.nodes[r.ID.Name] = u
 }
 
-// overutilized reports whether any resource of the named node is.
-func (e *Engine) overutilized(name string) bool {
-	n := e.nodes[name]
-	return n != nil && (n.cpu.Over || n.memory.Over)
-}
-
-func (e *Engine) forgetNode(id sample.Entity) {
-	if id.Kind == sample.Node {
-		delete(e.nodes, id.Name)
-	}
+// OnOverutilizedNode reports whether the entity's node is short of any resource.
+func (e *Engine) OnOverutilizedNode(ent *Entity) bool {
+	u := e.nodes[ent.Result.Node]
+	return u != nil && (u.cpu.Over || u.memory.Over)
 }

@@ -1,108 +1,106 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/prefetch"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
-// Observe takes in a batch that arrived at now; offline, that is the time of
-// its data. Unless it is nil, each is called with every sample's result, which
-// is valid during the call.
-func (e *Engine) Observe(batch sample.Batch, now time.Time, each func(*Result)) {
-	for _, scale := range batch.Scales {
-		w := e.workload(scale.Workload)
-		w.scale, w.scaleSeen = scale, now
-	}
-	var g *group
-	for i := range batch.Samples {
-		s := &batch.Samples[i]
-		if g == nil || g.id != s.Entity.Group {
-			g = e.group(s.Entity.Group)
+// Round is the entities of one group that were judged together, on one new sample each.
+type Round struct {
+	Group    *Group
+	Entities []*Entity
+	Events   []result.Event
+
+	// GapSince is set if the whole group missed some steps before this round. It
+	// is the time of the last sample before the gap.
+	GapSince time.Time
+	// HistoryEnded says that all of the group's earlier samples were history,
+	// and that this round has one that is not.
+	HistoryEnded bool
+}
+
+// Observe judges samples that arrived at now. It hands judged a round for each
+// of their groups, which is valid during the call. Where an entity has several
+// samples, judged is called for each in turn.
+func (e *Engine) Observe(samples []sample.Sample, now time.Time, judged func([]*Round)) {
+	var g *Group
+	for i := range samples {
+		s := &samples[i]
+		if g == nil || g.ID != s.Entity.Group {
+			g = e.Group(s.Entity.Group)
 		}
 		ent := g.byName[s.Entity.Name]
 		if ent == nil {
-			ent = g.add(s.Entity)
+			ent = &Entity{Result: result.Entity{ID: s.Entity}, Values: sample.NoValues()}
+			g.byName[s.Entity.Name], g.Entities = ent, append(g.Entities, ent)
 			e.entities++
 		}
-		if ent.pending != nil {
-			e.judgePending(now, each) // its previous sample comes first
+		if ent.waiting != nil {
+			e.finishRounds(now, judged) // its previous sample comes first
 		}
-		if len(g.pending) == 0 {
-			e.touched = append(e.touched, g)
+		if len(g.round.Entities) == 0 {
+			e.rounds = append(e.rounds, &g.round)
 		}
-		ent.pending, g.pending = s, append(g.pending, ent)
+		ent.waiting, g.round.Entities = s, append(g.round.Entities, ent)
 	}
-	e.judgePending(now, each)
-	e.sweep(now)
+	e.finishRounds(now, judged)
 }
 
-// take gives a group's waiting samples to their entities.
-func (e *Engine) take(g *group, now time.Time) {
-	for i, ent := range g.pending {
-		s := ent.pending
-		if s == nil {
-			return // they have been taken
-		}
-		prepare(g.pending[i+1:])
-		if e.live {
-			g.noteAbsence(s)
-		}
-		ent.observe(s, g.schema, e.settings.Learning.WarmUp, &e.row)
-		g.resume(ent)
-		ent.seen, ent.pending, g.seen, g.parted = now, nil, now, false
-		if !s.History {
-			g.live = now
-		}
-	}
-}
-
-// prepare asks for the state of the entities that come next, a link at a time.
-func prepare(next []*entity) {
-	if len(next) > 2 {
-		prefetch.Value(next[2])
-	}
-	if len(next) > 1 {
-		prefetch.Value(next[1].tracker)
-		prefetch.Value(next[1].pending)
-	}
-	if len(next) > 0 && next[0].tracker != nil {
-		next[0].tracker.Prefetch()
-		prefetch.Slice(next[0].history.values)
-	}
-}
-
-// judgePending deals with the waiting samples a group at a time, so that the
+// finishRounds deals with the waiting samples a group at a time, so that the
 // group is scored as one batch and while its state is in the processor's cache.
-func (e *Engine) judgePending(now time.Time, each func(*Result)) {
-	for _, g := range e.touched {
-		for _, related := range g.workload.groups { // a container's verdict depends on its JVM
-			e.take(related, now)
+func (e *Engine) finishRounds(now time.Time, judged func([]*Round)) {
+	for _, r := range e.rounds {
+		related := e.workloads[r.Group.ID.Workload]
+		for _, g := range related { // a container's verdict depends on its JVM
+			e.takeSamples(&g.round, now)
 		}
-		scores := e.score(g)
-		for _, ent := range g.pending {
+		scores, muted := e.score(r), isMuted(r.Group.ID, related)
+		for _, ent := range r.Entities {
 			var score *detectors.Score
-			if ent.result.State == Scoring {
+			if ent.Result.State == result.Scoring {
 				score, scores = &scores[0], scores[1:]
 			}
-			e.learn(g, ent, e.judge(g, ent, score))
-			g.workload.notice(ent)
-			if each != nil {
-				each(&ent.result)
-			}
+			e.judge(r, ent, score, muted)
 		}
-		clear(g.pending)
-		g.pending = g.pending[:0]
-		e.schedule(g)
-		e.sync(g)
 	}
-	for _, g := range e.touched {
-		before := g.workload.advice.Recommended
-		e.advise(g.workload)
-		e.saveUnmetAdvice(g.workload, before)
+	judged(e.rounds)
+	for _, r := range e.rounds {
+		clear(r.Entities)
+		*r = Round{Group: r.Group, Entities: r.Entities[:0]}
 	}
-	clear(e.touched)
-	e.touched = e.touched[:0]
+	clear(e.rounds)
+	e.rounds = e.rounds[:0]
+}
+
+// takeSamples gives a round's samples to their entities, unless that has been done.
+func (e *Engine) takeSamples(r *Round, now time.Time) {
+	const missedSteps = 3
+	g := r.Group
+	before, step := g.Latest, g.Step
+	for _, ent := range r.Entities {
+		s := ent.waiting
+		if s == nil {
+			return
+		}
+		ent.observe(s, g.Schema, e.config.Learning.WarmUp, &e.row)
+		g.resume(ent)
+		ent.Seen, ent.waiting = now, nil
+
+		if step > 0 && s.Time.Sub(before) > missedSteps*step {
+			r.GapSince = before
+		}
+		if !s.History {
+			r.HistoryEnded = r.HistoryEnded || (g.SeenLive.IsZero() && !before.IsZero())
+			g.SeenLive = now
+		}
+		if s.Time.After(g.Latest) {
+			g.Latest = s.Time
+		}
+		g.Seen, g.Step = now, cmp.Or(ent.Tracker.Pace.Step(), g.Step)
+		g.IsService = g.IsService || ent.Tracker.Lived() >= e.config.Learning.MinLifetime
+	}
 }

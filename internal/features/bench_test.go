@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 )
 
@@ -63,7 +64,7 @@ func TestKnownSeriesAllocateNothing(t *testing.T) {
 		}),
 		scraped(kubelet, 0, cgroup(apiRow+",container=app,id=/kubepods/a", 100, 400)),
 	)
-	md, x, now := fleet(0, 10), features.NewExtractor(features.Config{}), epoch
+	md, x, now := fleet(0, 10), features.NewExtractor(config.Input{}), epoch
 	for _, rm := range cluster.ResourceMetrics().All() {
 		rm.CopyTo(md.ResourceMetrics().AppendEmpty())
 	}
@@ -79,7 +80,7 @@ func TestKnownSeriesAllocateNothing(t *testing.T) {
 
 // BenchmarkAdd times a request for 1,000 known JVMs with 40 points each.
 func BenchmarkAdd(b *testing.B) {
-	md, x, now := fleet(0, 1000), features.NewExtractor(features.Config{}), epoch
+	md, x, now := fleet(0, 1000), features.NewExtractor(config.Input{}), epoch
 	x.Add(md, now)
 	b.ReportAllocs()
 	for b.Loop() {
@@ -96,7 +97,7 @@ func BenchmarkAdd(b *testing.B) {
 // BenchmarkMemory reports the heap that 50,000 such JVMs keep alive.
 func BenchmarkMemory(b *testing.B) {
 	for b.Loop() {
-		x := features.NewExtractor(features.Config{})
+		x := features.NewExtractor(config.Input{})
 		for first := 0; first < 50_000; first += 1000 {
 			x.Add(fleet(first, 1000), epoch)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // The targets of a kube-prometheus-stack, as the Collector's Prometheus receiver describes them.
@@ -76,13 +77,13 @@ func TestJVMContainerNodeAndClusterStateMeet(t *testing.T) {
 		sample.CPURequest: 0.25, sample.CPULimit: 0.5, sample.MemoryLimit: 512, sample.MemoryWorkingSet: 400, sample.Restarts: 2, sample.ThreadsLimit: 500,
 	}
 	for _, s := range []sample.Sample{jvm, container} {
-		assert.Equal(t, sample.Workload{Namespace: "prod", Name: "web"}, s.Entity.Workload)
+		assert.Equal(t, topology.Workload{Namespace: "prod", Name: "web"}, s.Entity.Workload)
 		assert.Equal(t, "n1.internal", s.Node)
 		requireValues(t, shared, s)
 	}
 	requireValues(t, values{sample.HeapUsed: 100, sample.CPU: absent}, jvm)
 	requireValues(t, values{sample.CPU: 0.2, sample.MemoryResident: 200}, container)
-	assert.Equal(t, sample.Node, node.Entity.Kind)
+	assert.Equal(t, topology.Node, node.Entity.Kind)
 	requireValues(t, values{sample.CPUCount: 2, sample.MemoryLimit: 8000}, node)
 }
 
@@ -265,7 +266,7 @@ func TestTwoDeploymentsBehindOneServiceAddUp(t *testing.T) {
 		scales := f.Add(request(scraped(kubeState, now, []reading{
 			gauge("kube_deployment_spec_replicas", 9, "namespace=prod,deployment=api"), gauge("kube_deployment_spec_replicas", 1, "namespace=prod,deployment=canary"),
 		})), offline).Scales
-		assert.Equal(t, sample.Scale{Workload: sample.Workload{Namespace: "prod", Name: "shop"}, Time: at(now), Controller: "Deployment", Desired: 10, Ready: -1}, scales[len(scales)-1])
+		assert.Equal(t, sample.Scale{Workload: topology.Workload{Namespace: "prod", Name: "shop"}, Time: at(now), Controller: "Deployment", Desired: 10, Ready: -1}, scales[len(scales)-1])
 	}
 }
 

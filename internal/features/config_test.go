@@ -9,11 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/confmap"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
-func configured(t *testing.T, cfg features.Config) feed {
+func configured(t *testing.T, cfg config.Input) feed {
 	require.NoError(t, confmap.Validate(cfg))
 	return feed{features.NewExtractor(cfg), t}
 }
@@ -22,13 +24,13 @@ func TestGroupingAndFilters(t *testing.T) {
 	pod := func(namespace, name, more string) []reading {
 		return measured("k8s.namespace.name="+namespace+",k8s.pod.name="+name+"-0,"+more, booted, epoch, heap(1))
 	}
-	for want, cfg := range map[string]features.Config{
+	for want, cfg := range map[string]config.Input{
 		"prod/shop-blue prod/shop-green test/shop-blue n1 prod/shop-blue": {},
-		"prod/shop prod/shop test/shop n1 prod/shop":                      {Groups: []features.Group{{Match: "shop-*", Name: "shop"}}},
+		"prod/shop prod/shop test/shop n1 prod/shop":                      {Groups: []config.Grouping{{Match: "shop-*", Name: "shop"}}},
 		"prod/store prod/shop-green test/shop-blue n1 prod/store":         {WorkloadAttribute: "team.app"},
 		"prod/shop-blue prod/shop-green n1 prod/shop-blue":                {Include: []string{"prod/*"}},
 		"prod/shop-green": {Exclude: []string{"*-blue", "n1"}},
-		"test/shop n1":    {Groups: []features.Group{{Match: "test/*", Name: "shop"}}, Include: []string{"shop"}},
+		"test/shop n1":    {Groups: []config.Grouping{{Match: "test/*", Name: "shop"}}, Include: []string{"shop"}},
 	} {
 		batch := configured(t, cfg).Add(request(
 			pod("prod", "shop-blue", "team.app=store"), pod("prod", "shop-green", ""), pod("test", "shop-blue", ""),
@@ -46,9 +48,9 @@ func TestGroupingAndFilters(t *testing.T) {
 }
 
 func TestOwnSeriesAsExtraFeatures(t *testing.T) {
-	f := configured(t, features.Config{Series: []features.Series{
-		{Metric: "queue.depth", Feature: "backlog", Kind: sample.JVM, Where: map[string]string{"queue.kind": "work"}},
-		{Metric: "orders", Kind: sample.JVM},
+	f := configured(t, config.Input{Series: []config.CustomSeries{
+		{Metric: "queue.depth", Feature: "backlog", Kind: topology.JVM, Where: map[string]string{"queue.kind": "work"}},
+		{Metric: "orders", Kind: topology.JVM},
 	}})
 	var got sample.Sample
 	for now := 0.0; now <= 40; now += 10 {
@@ -56,11 +58,11 @@ func TestOwnSeriesAsExtraFeatures(t *testing.T) {
 			gauge("queue_depth", now, "queue_kind=work,queue=a"), gauge("queue_depth", 1, "queue_kind=work,queue=b"), gauge("queue_depth", 99, "queue_kind=dead")),
 			measured("service.name=no-jvm", booted, at(now), counter("orders", now)))
 	}
-	assert.Equal(t, []sample.Extra{{Name: "backlog", Value: 41}, {Name: "orders", Value: 3}}, got.Extra)
+	assert.Equal(t, []sample.CustomValue{{Name: "backlog", Value: 41}, {Name: "orders", Value: 3}}, got.Custom)
 }
 
 func TestOwnSeriesAsCustomEntities(t *testing.T) {
-	f := configured(t, features.Config{Series: []features.Series{
+	f := configured(t, config.Input{Series: []config.CustomSeries{
 		{Metric: "go_goroutines"}, {Metric: "jobs_total", Feature: "jobs"}, {Metric: "sent", Rate: true}, {Metric: "rpc.duration"},
 	}})
 	var got sample.Sample
@@ -68,8 +70,8 @@ func TestOwnSeriesAsCustomEntities(t *testing.T) {
 		got = f.one(measured("service.name=worker,service.instance.id=w1", offline, at(now),
 			gauge("go_goroutines", 7), gauge("jobs_total", 2*now), gauge("sent", 4*now), timer("rpc.duration", now, uint64(5*now))))
 	}
-	assert.Equal(t, sample.Entity{Group: sample.Group{Workload: sample.Workload{Name: "worker"}, Kind: sample.Custom}, Name: "w1"}, got.Entity)
-	assert.Equal(t, []sample.Extra{{Name: "go_goroutines", Value: 7}, {Name: "jobs", Value: 2}, {Name: "rpc.duration", Value: 5}, {Name: "sent", Value: 4}}, got.Extra)
+	assert.Equal(t, topology.Entity{Group: topology.Group{Workload: topology.Workload{Name: "worker"}, Kind: topology.Custom}, Name: "w1"}, got.Entity)
+	assert.Equal(t, []sample.CustomValue{{Name: "go_goroutines", Value: 7}, {Name: "jobs", Value: 2}, {Name: "rpc.duration", Value: 5}, {Name: "sent", Value: 4}}, got.Custom)
 }
 
 func TestPastALimitTheRestIsStillRead(t *testing.T) {
@@ -93,7 +95,7 @@ func TestPastALimitTheRestIsStillRead(t *testing.T) {
 		})...), 1, 50},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := configured(t, features.Config{MaxWorkloads: 10})
+			f := configured(t, config.Input{MaxWorkloads: 10})
 			f.one(jvm(-10, heap(1)))
 			got := f.add(test.flood, jvm(0, heap(2)))
 			require.Len(t, got, test.samples+1)
@@ -104,15 +106,15 @@ func TestPastALimitTheRestIsStillRead(t *testing.T) {
 }
 
 func TestAWrongSettingIsNamed(t *testing.T) {
-	for want, cfg := range map[string]features.Config{
+	for want, cfg := range map[string]config.Input{
 		"max_workloads is -1":         {MaxWorkloads: -1},
 		"empty pattern":               {Exclude: []string{""}},
-		"needs both match and name":   {Groups: []features.Group{{Match: "a"}}},
-		`kind is "pod"`:               {Series: []features.Series{{Metric: "a", Kind: "pod"}}},
-		"with any labels under where": {Series: []features.Series{{Metric: `a{b="c"}`}}},
-		"own results":                 {Series: []features.Series{{Metric: "foreshock_anomaly_score"}}},
-		`"threads" is built in`:       {Series: []features.Series{{Metric: "threads", Kind: sample.JVM}}},
-		`feature "a" twice`:           {Series: []features.Series{{Metric: "a"}, {Metric: "b", Feature: "a"}}},
+		"needs both match and name":   {Groups: []config.Grouping{{Match: "a"}}},
+		`kind is "pod"`:               {Series: []config.CustomSeries{{Metric: "a", Kind: "pod"}}},
+		"with any labels under where": {Series: []config.CustomSeries{{Metric: `a{b="c"}`}}},
+		"own results":                 {Series: []config.CustomSeries{{Metric: "foreshock_anomaly_score"}}},
+		`"threads" is built in`:       {Series: []config.CustomSeries{{Metric: "threads", Kind: topology.JVM}}},
+		`feature "a" twice`:           {Series: []config.CustomSeries{{Metric: "a"}, {Metric: "b", Feature: "a"}}},
 	} {
 		assert.ErrorContains(t, confmap.Validate(cfg), want)
 	}

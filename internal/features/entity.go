@@ -7,15 +7,16 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // An entity joins the sources that describe one JVM, container or node. One of them
 // leads: its rounds are the entity's samples, and the others fill the gaps.
 type entity struct {
 	replica     *replica
-	kind        sample.Kind
+	kind        topology.Kind
 	name        string
-	role        string
+	container   string // its name within the pod
 	service     string
 	process     string // tells apart the JVMs of one service in one container
 	containerID string
@@ -43,12 +44,12 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 		e.started = r.started
 	}
 	if src.dialect.Lingers {
-		e.started = max(e.started, e.startOf(src.container))
+		e.started = max(e.started, e.startOf(src.containerID))
 	}
 	e.lead, e.time = src, r.time
 
 	s := sample.Sample{
-		Entity:  sample.Entity{Group: sample.Group{Workload: e.workload(), Kind: e.kind, Role: e.role}, Name: e.name},
+		Entity:  topology.Entity{Group: topology.Group{Workload: e.workload(), Kind: e.kind, Container: e.container}, Name: e.name},
 		Replica: e.replica.name,
 		Node:    e.replica.node,
 		Time:    timeOf(e.time),
@@ -60,8 +61,8 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 		return s, true
 	}
 	e.fill(&s.Values, e.time)
-	s.Extra = e.extras()
-	if e.kind == sample.JVM {
+	s.Custom = e.customValues()
+	if e.kind == topology.JVM {
 		if container := e.partner(); container != nil {
 			around := sample.NoValues()
 			container.fill(&around, e.time)
@@ -75,22 +76,22 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 			v[sample.CPU] = cores
 		}
 	}
-	return s, e.kind != sample.Custom || len(s.Extra) > 0
+	return s, e.kind != topology.Custom || len(s.Custom) > 0
 }
 
-// extras returns the user's own series, in order of name.
-func (e *entity) extras() []sample.Extra {
-	var extras []sample.Extra
+// customValues returns the user's own series, in order of name.
+func (e *entity) customValues() []sample.CustomValue {
+	var values []sample.CustomValue
 	for _, src := range e.sources {
-		name, value := src.dialect.Extra, src.report.own
+		name, value := src.dialect.CustomFeature, src.report.custom
 		if name == "" || !e.isCurrent(src, e.time) || math.IsNaN(value) || math.IsInf(value, 0) {
 			continue
 		}
-		if i, found := slices.BinarySearchFunc(extras, name, func(x sample.Extra, name string) int { return cmp.Compare(x.Name, name) }); !found {
-			extras = slices.Insert(extras, i, sample.Extra{Name: name, Value: value})
+		if i, found := slices.BinarySearchFunc(values, name, func(x sample.CustomValue, name string) int { return cmp.Compare(x.Name, name) }); !found {
+			values = slices.Insert(values, i, sample.CustomValue{Name: name, Value: value})
 		}
 	}
-	return extras
+	return values
 }
 
 // hasEnded reports whether src describes a container that is gone: one that
@@ -100,10 +101,10 @@ func (e *entity) hasEnded(src *source) bool {
 		return false
 	}
 	return src.report.values[sample.MemoryWorkingSet] == 0 || slices.ContainsFunc(e.sources, func(other *source) bool {
-		if !other.dialect.Lingers || other.container == src.container {
+		if !other.dialect.Lingers || other.containerID == src.containerID {
 			return false
 		}
-		if theirs, ours := e.startOf(other.container), e.startOf(src.container); theirs != 0 && ours != 0 {
+		if theirs, ours := e.startOf(other.containerID), e.startOf(src.containerID); theirs != 0 && ours != 0 {
 			return theirs > ours
 		}
 		return other.dialect == src.dialect && other.born > src.born && other.report.values[sample.MemoryWorkingSet] > 0
@@ -111,9 +112,9 @@ func (e *entity) hasEnded(src *source) bool {
 }
 
 // startOf returns when the container with that ID started, or 0.
-func (e *entity) startOf(container string) (started instant) {
+func (e *entity) startOf(containerID string) (started instant) {
 	for _, src := range e.sources {
-		if src.dialect.Lingers && src.container == container {
+		if src.dialect.Lingers && src.containerID == containerID {
 			started = max(started, src.report.started)
 		}
 	}
@@ -154,11 +155,11 @@ func (e *entity) fill(values *sample.Values, at instant) {
 // from before the process started does not.
 func (e *entity) isCurrent(src *source, at instant) bool {
 	r := &src.report
-	return r.time != 0 && (at-r.time).Abs() <= src.shelfLife() && (!src.proven || r.time >= e.started) && !e.hasEnded(src)
+	return r.time != 0 && (at-r.time).Abs() <= src.validFor() && (!src.proven || r.time >= e.started) && !e.hasEnded(src)
 }
 
-// shelfLife is for how long the source's latest report stands.
-func (s *source) shelfLife() time.Duration {
+// validFor is for how long the source's latest report stands.
+func (s *source) validFor() time.Duration {
 	const longestStep = 5 * time.Minute
 	return max(3*cmp.Or(s.step, longestStep), 10*time.Second)
 }
@@ -170,10 +171,10 @@ func (e *entity) partner() *entity {
 	candidates := 0
 	for _, other := range e.replica.entities {
 		switch {
-		case other.kind == e.kind || other.kind == sample.Custom:
-		case other.role == e.role:
+		case other.kind == e.kind || other.kind == topology.Custom:
+		case other.container == e.container:
 			return other
-		case other.role == "" || e.role == "":
+		case other.container == "" || e.container == "":
 			only = other
 			candidates++
 		}
@@ -184,12 +185,12 @@ func (e *entity) partner() *entity {
 	return only
 }
 
-func (e *entity) workload() sample.Workload {
+func (e *entity) workload() topology.Workload {
 	r, service := e.replica, e.service
-	if e.kind == sample.Container {
+	if e.kind == topology.Container {
 		if jvm := e.partner(); jvm != nil {
 			service = cmp.Or(jvm.service, service)
 		}
 	}
-	return sample.Workload{Namespace: r.namespace, Name: cmp.Or(r.chosen, r.owner, service, r.service, r.guess)}
+	return topology.Workload{Namespace: r.namespace, Name: cmp.Or(r.chosen, r.owner, service, r.service, r.guess)}
 }

@@ -13,8 +13,9 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
-	"github.com/foreshock/foreshock/internal/prefetch"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 const (
@@ -43,9 +44,9 @@ type Extractor struct {
 }
 
 // NewExtractor returns an Extractor that has seen nothing. cfg must be valid.
-func NewExtractor(cfg Config) *Extractor {
+func NewExtractor(cfg config.Input) *Extractor {
 	x := &Extractor{registry: newRegistry(cfg), workloads: newWorkloads(cfg)}
-	x.scanner = scanner{registry: x.registry, stats: &x.stats, own: cfg.catalog(), workloadAttribute: cfg.WorkloadAttribute}
+	x.scanner = scanner{registry: x.registry, stats: &x.stats, custom: customCatalog(cfg), workloadAttribute: cfg.WorkloadAttribute}
 	return x
 }
 
@@ -55,14 +56,15 @@ func (x *Extractor) Add(md pmetric.Metrics, now time.Time) sample.Batch {
 	x.startBatch()
 	x.requests++
 	x.registry.clock = cmp.Or(instantOf(now), x.registry.clock)
-	x.scanner.scan(md, instantOf(now))
+	points := x.scanner.scan(md, instantOf(now))
 	if now.IsZero() {
 		x.registry.clock = cmp.Or(x.scanner.latest, x.registry.clock)
 	}
 
-	x.scanner.points.drain(x.addPoint)
-	for i, src := range x.touched {
-		prepare(x.touched[i+1:])
+	for i := range points {
+		x.addPoint(&points[i])
+	}
+	for _, src := range x.touched {
 		if src.round.isOpen() && src.isComplete() {
 			x.finish(src)
 		}
@@ -108,7 +110,7 @@ func (x *Extractor) startBatch() {
 	x.batch = sample.Batch{Samples: x.batch.Samples[:0], Scales: x.batch.Scales[:0]}
 }
 
-func (x *Extractor) addPoint(p point) {
+func (x *Extractor) addPoint(p *point) {
 	src := p.source
 	if src.request != x.requests {
 		src.request, src.scanned = x.requests, 0
@@ -128,20 +130,6 @@ func (x *Extractor) addPoint(p point) {
 		src.seen = x.registry.clock
 	}
 	x.stats.count(reason)
-}
-
-// prepare asks for what finishing the next sources will read, a link at a time.
-func prepare(next []*source) {
-	if len(next) < 4 {
-		return
-	}
-	prefetch.Value(next[3])
-	prefetch.Value(next[2].entity)
-	prefetch.Slice(next[1].series)
-	if e := next[1].entity; e != nil {
-		prefetch.Value(e.replica)
-		prefetch.Slice(e.sources)
-	}
 }
 
 // finish closes the round of src and emits what it gives. The complete rounds
@@ -197,7 +185,7 @@ func (x *Extractor) emitScale(src *source) {
 
 // workload returns the workload that the user's settings make of a name, or
 // nil if they leave it out or there is no room.
-func (x *Extractor) workload(name sample.Workload, kind sample.Kind) *workload {
+func (x *Extractor) workload(name topology.Workload, kind topology.Kind) *workload {
 	w, full := x.workloads.find(name, kind, x.registry.clock)
 	if full {
 		x.stats.count(OverLimit)

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
 )
@@ -173,7 +174,7 @@ type feed struct {
 	t *testing.T
 }
 
-func newFeed(t *testing.T) feed { return feed{features.NewExtractor(features.Config{}), t} }
+func newFeed(t *testing.T) feed { return feed{features.NewExtractor(config.Input{}), t} }
 
 func (f feed) add(groups ...[]reading) []sample.Sample {
 	return slices.Clone(f.Add(request(groups...), offline).Samples)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 const (
@@ -74,7 +75,7 @@ func TestJVMAndContainerOnOneResource(t *testing.T) {
 		samples := newFeed(t).add(round(0), round(1), round(2))
 		require.Len(t, samples, 6)
 		container, jvm := samples[2], samples[3]
-		assert.Equal(t, []sample.Kind{sample.Container, sample.JVM}, []sample.Kind{container.Entity.Kind, jvm.Entity.Kind})
+		assert.Equal(t, []topology.Kind{topology.Container, topology.JVM}, []topology.Kind{container.Entity.Kind, jvm.Entity.Kind})
 		assert.Equal(t, jvm.Entity.Workload, container.Entity.Workload)
 		assert.Equal(t, jvm.Replica, container.Replica)
 		assert.NotEqual(t, jvm.Entity.Name, container.Entity.Name)
@@ -95,10 +96,10 @@ func TestJoinAcrossProducers(t *testing.T) {
 	proxy := f.one(measured(apiPod+",k8s.container.name=proxy", booted, at(2), gauge("container.memory.working_set", 9)))
 	jvm := f.one(measured(shop+","+apiContainer, booted, at(11), heap(1)))
 
-	workload := sample.Workload{Namespace: "prod", Name: "shop"}
-	assert.Equal(t, sample.Group{Workload: workload, Kind: sample.JVM, Role: "app"}, jvm.Entity.Group)
-	assert.Equal(t, sample.Group{Workload: workload, Kind: sample.Container, Role: "app"}, container.Entity.Group)
-	assert.Equal(t, sample.Group{Workload: workload, Kind: sample.Container, Role: "proxy"}, proxy.Entity.Group)
+	workload := topology.Workload{Namespace: "prod", Name: "shop"}
+	assert.Equal(t, topology.Group{Workload: workload, Kind: topology.JVM, Container: "app"}, jvm.Entity.Group)
+	assert.Equal(t, topology.Group{Workload: workload, Kind: topology.Container, Container: "app"}, container.Entity.Group)
+	assert.Equal(t, topology.Group{Workload: workload, Kind: topology.Container, Container: "proxy"}, proxy.Entity.Group)
 	assert.Equal(t, "n1", jvm.Node)
 	requireValues(t, values{sample.MemoryLimit: 512, sample.MemoryWorkingSet: 300}, jvm)
 
@@ -107,7 +108,7 @@ func TestJoinAcrossProducers(t *testing.T) {
 		measured("k8s.namespace.name=prod,k8s.statefulset.name=db", offline, at(12), gauge("k8s.statefulset.pod.desired", 2))), offline).Scales
 	assert.Equal(t, []sample.Scale{
 		{Workload: workload, Time: at(12), Controller: "Deployment", Desired: 3, Ready: 0},
-		{Workload: sample.Workload{Namespace: "prod", Name: "db"}, Time: at(12), Controller: "StatefulSet", Desired: 2, Ready: -1},
+		{Workload: topology.Workload{Namespace: "prod", Name: "db"}, Time: at(12), Controller: "StatefulSet", Desired: 2, Ready: -1},
 	}, scales)
 }
 

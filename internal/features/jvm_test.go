@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 func fullJVM(n float64) []reading {
@@ -47,7 +48,7 @@ func TestEveryFeatureOfAJVM(t *testing.T) {
 
 	second := f.one(jvm(10, fullJVM(1)...))
 	requireValues(t, fullValues, second)
-	assert.Equal(t, sample.Entity{Group: sample.Group{Workload: sample.Workload{Name: "shop"}, Kind: sample.JVM}, Name: "shop-1"}, second.Entity)
+	assert.Equal(t, topology.Entity{Group: topology.Group{Workload: topology.Workload{Name: "shop"}, Kind: topology.JVM}, Name: "shop-1"}, second.Entity)
 	assert.Equal(t, at(10), second.Time)
 	assert.Equal(t, booted, second.Started)
 	assert.Equal(t, 1, f.Stats().Entities, "a limit alone makes no container")

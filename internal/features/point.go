@@ -32,11 +32,7 @@ func timeOf(i instant) time.Time {
 type point struct {
 	source *source
 	route  *dialect.Route
-	*measurement
-}
 
-// A measurement is the part of a point that has no pointers.
-type measurement struct {
 	key          uint64 // of its series
 	time, start  instant
 	value, count float64 // of a timer, its sum and its count
@@ -63,7 +59,7 @@ func pointCount(m pmetric.Metric) int {
 }
 
 // read fills p from the metric's i-th data point and returns its attributes.
-func (p *measurement) read(m pmetric.Metric, i int) pcommon.Map {
+func (p *point) read(m pmetric.Metric, i int) pcommon.Map {
 	const delta = pmetric.AggregationTemporalityDelta
 	switch m.Type() {
 	case pmetric.MetricTypeGauge:
@@ -84,7 +80,7 @@ func (p *measurement) read(m pmetric.Metric, i int) pcommon.Map {
 	}
 }
 
-func (p *measurement) readNumber(dp pmetric.NumberDataPoint) pcommon.Map {
+func (p *point) readNumber(dp pmetric.NumberDataPoint) pcommon.Map {
 	p.readHeader(dp.Timestamp(), dp.StartTimestamp(), dp.Flags())
 	switch dp.ValueType() {
 	case pmetric.NumberDataPointValueTypeInt:
@@ -106,13 +102,13 @@ type timerPoint interface {
 	Count() uint64
 }
 
-func readTimer[T timerPoint](p *measurement, dp T) pcommon.Map {
+func readTimer[T timerPoint](p *point, dp T) pcommon.Map {
 	p.readHeader(dp.Timestamp(), dp.StartTimestamp(), dp.Flags())
 	p.timer, p.value, p.count = true, dp.Sum(), float64(dp.Count())
 	return dp.Attributes()
 }
 
-func (p *measurement) readHeader(at, start pcommon.Timestamp, flags pmetric.DataPointFlags) {
+func (p *point) readHeader(at, start pcommon.Timestamp, flags pmetric.DataPointFlags) {
 	p.time, p.flaw = instant(min(at, math.MaxInt64)), usable
 	if start <= at {
 		p.start = instant(start)
@@ -123,7 +119,7 @@ func (p *measurement) readHeader(at, start pcommon.Timestamp, flags pmetric.Data
 }
 
 // check returns what is wrong with the point's value, given its rule.
-func (p point) check() Reason {
+func (p *point) check() Reason {
 	form := p.route.Form
 	switch {
 	case p.flaw != usable:

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
-	"github.com/foreshock/foreshock/internal/prefetch"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 const (
@@ -32,7 +32,7 @@ type registry struct {
 	directory  directory
 	// aliases maps a pod's controller, known or guessed, to the workload that
 	// the pod is in, where its service's name or the user made that another.
-	aliases  map[sample.Workload]sample.Workload
+	aliases  map[topology.Workload]topology.Workload
 	entities int // that have given a sample
 
 	clock   instant // the time of arrival; offline, the data's time
@@ -41,26 +41,25 @@ type registry struct {
 
 type sourceKey struct{ subject, channel uint64 }
 
-func newRegistry(cfg Config) *registry {
+func newRegistry(cfg config.Input) *registry {
 	return &registry{
-		maxSources: cmp.Or(cfg.MaxSources, defaultMaxSources),
+		maxSources: cmp.Or(cfg.MaxSources, config.DefaultMaxSources),
 		sources:    map[sourceKey]*source{},
 		replicas:   map[uint64]*replica{},
 		directory:  directory{},
-		aliases:    map[sample.Workload]sample.Workload{},
+		aliases:    map[topology.Workload]topology.Workload{},
 	}
 }
 
 // source returns the subject's source for a point, or nil if there is none and
 // either the point is of no use or there is no room.
-func (r *registry) source(of *subject, match *dialect.Match, p point) *source {
+func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 	d := match.Dialect
 	key := sourceKey{of.hash, match.Channel}
 	if d.Controller != "" {
 		key.subject = of.OwnerHash()
 	}
 	src, known := r.sources[key]
-	prefetch.Value(src)
 	if !known {
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil
@@ -68,7 +67,7 @@ func (r *registry) source(of *subject, match *dialect.Match, p point) *source {
 		src = &source{dialect: d, channel: match.Channel, seen: r.clock}
 		if d.Controller != "" {
 			id := of.Clone()
-			src.controller = sample.Workload{Namespace: id.Namespace(), Name: id.Owner()}
+			src.controller = topology.Workload{Namespace: id.Namespace(), Name: id.Owner()}
 			src.controllerKey = key.subject
 		}
 	}
@@ -102,7 +101,7 @@ func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 	if e == nil || len(e.sources) >= maxEntitySources {
 		return false
 	}
-	src.entity, src.container, e.sources = e, id.ContainerID(), append(e.sources, src)
+	src.entity, src.containerID, e.sources = e, id.ContainerID(), append(e.sources, src)
 
 	// A crash loop leaves sources behind faster than they fall silent.
 	lingering := slices.DeleteFunc(slices.Clone(e.sources), func(other *source) bool { return other == src || !other.dialect.Lingers })
@@ -152,10 +151,10 @@ func (r *registry) inform(rep *replica) {
 
 func (r *registry) noteAlias(rep *replica) {
 	controller, workload := cmp.Or(rep.owner, rep.guess), cmp.Or(rep.chosen, rep.owner, rep.service, rep.guess)
-	if key := (sample.Workload{Namespace: rep.namespace, Name: controller}); controller == workload || controller == rep.name {
+	if key := (topology.Workload{Namespace: rep.namespace, Name: controller}); controller == workload || controller == rep.name {
 		delete(r.aliases, key)
 	} else {
-		r.aliases[key] = sample.Workload{Namespace: rep.namespace, Name: workload}
+		r.aliases[key] = topology.Workload{Namespace: rep.namespace, Name: workload}
 	}
 }
 
@@ -163,9 +162,9 @@ func (r *registry) noteAlias(rep *replica) {
 // sources are waiting for room.
 func (r *registry) sweep() {
 	for key, src := range r.sources {
-		idle := max(src.shelfLife(), minIdle)
+		idle := max(src.validFor(), minIdle)
 		if r.crowded {
-			idle = min(src.shelfLife(), max(2*src.step, time.Minute))
+			idle = min(src.validFor(), max(2*src.step, time.Minute))
 		}
 		if r.clock-src.seen > idle && !src.round.isOpen() {
 			delete(r.sources, key)

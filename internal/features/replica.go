@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/foreshock/foreshock/internal/features/identity"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // A replica is a node, a pod or, outside Kubernetes, a process with its container. It
@@ -34,7 +34,7 @@ func (r *replica) learn(id *identity.Identity) {
 // entity returns the entity that src describes. It may be new, or nil if there
 // is no room for it.
 func (r *replica) entity(src *source, id *identity.Identity) *entity {
-	e := &entity{replica: r, kind: src.dialect.Kind, role: id.Role(), service: id.Service(), containerID: id.ContainerID(), pid: id.PID()}
+	e := &entity{replica: r, kind: src.dialect.Kind, container: id.Container(), service: id.Service(), containerID: id.ContainerID(), pid: id.PID()}
 	if id.Pod() == "" {
 		e.process = id.Name()
 	}
@@ -59,17 +59,17 @@ func (e *entity) isSame(other *entity) bool {
 	if e.kind != other.kind {
 		return false
 	}
-	if e.kind == sample.Container {
-		return e.role == other.role
+	if e.kind == topology.Container {
+		return e.container == other.container
 	}
-	return agree(e.role, other.role) && agree(e.service, other.service) && agree(e.process, other.process)
+	return agree(e.container, other.container) && agree(e.service, other.service) && agree(e.process, other.process)
 }
 
 // isRenamed reports whether e is the other JVM under the name that a second
 // producer has for it. Two names from one producer are two JVMs, unless they
 // come with one process ID.
 func (e *entity) isRenamed(other *entity, channel uint64) bool {
-	if e.kind != sample.JVM || other.kind != sample.JVM || !agree(e.role, other.role) || !agree(e.containerID, other.containerID) {
+	if e.kind != topology.JVM || other.kind != topology.JVM || !agree(e.container, other.container) || !agree(e.containerID, other.containerID) {
 		return false
 	}
 	if e.pid > 1 && e.pid == other.pid {
@@ -81,17 +81,17 @@ func (e *entity) isRenamed(other *entity, channel uint64) bool {
 func agree(a, b string) bool { return a == b || a == "" || b == "" }
 
 // freeName returns a name for e that no other entity of the replica has. A JVM
-// has the replica's own name, and its container adds its role.
+// has the replica's own name, and its container adds the container's.
 func (r *replica) freeName(e *entity, id *identity.Identity) string {
 	name := id.Name()
-	if e.kind == sample.Container {
-		name += "/" + cmp.Or(e.role, "container")
+	if e.kind == topology.Container {
+		name += "/" + cmp.Or(e.container, "container")
 	}
 	taken := func(other *entity) bool { return other.name == name }
 	if !slices.ContainsFunc(r.entities, taken) {
 		return name
 	}
-	stem := name + "/" + cmp.Or(e.role, e.service, "other") + "/" + string(e.kind)
+	stem := name + "/" + cmp.Or(e.container, e.service, "other") + "/" + string(e.kind)
 	name = stem
 	for n := 2; slices.ContainsFunc(r.entities, taken); n++ {
 		name = stem + strconv.Itoa(n)

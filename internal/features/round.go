@@ -24,7 +24,7 @@ type round struct {
 
 func (r *round) isOpen() bool { return r.time != 0 }
 
-func (r *round) note(p point, request uint64, reset bool) {
+func (r *round) note(p *point, request uint64, reset bool) {
 	if !r.isOpen() {
 		r.request = request
 	}
@@ -40,7 +40,7 @@ func (r *round) note(p point, request uint64, reset bool) {
 type report struct {
 	time, started  instant
 	values         sample.Values
-	own            float64 // the value of a user's series
+	custom         float64 // the value of a user's series
 	desired, ready int     // a controller's replicas; -1 where unknown
 	restarted      bool    // since the round before
 	partial        bool    // it closed before it was complete
@@ -61,7 +61,7 @@ func (s *source) isComplete() bool {
 			met |= 1 << one.route.Rank
 		case one.missed > 0 || one.excused:
 		case one.route.Sporadic && one.counter != nil && restarted: // it ended with the old process
-		case !one.comesAndGoes() || s.wary > 0:
+		case !one.comesAndGoes() || s.splitExpected > 0:
 			return false
 		case one.counter == nil: // the states vary, but there is always some thread
 			wanted |= 1 << one.route.Rank
@@ -87,12 +87,12 @@ func (s *source) close() {
 	s.before = s.report.time
 	s.report = report{
 		time: s.round.time, started: started, restarted: restarted, partial: !complete,
-		values: totals.Features(), own: totals[dialect.Own],
+		values: totals.Features(), custom: totals[dialect.Custom],
 		desired: replicas(totals[dialect.Desired]), ready: replicas(totals[dialect.Ready]),
 	}
 
 	s.round = round{}
-	s.wary = max(s.wary, 1) - 1
+	s.splitExpected = max(s.splitExpected, 1) - 1
 	for i := range s.series {
 		one := &s.series[i]
 		if !one.fresh {

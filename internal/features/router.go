@@ -7,7 +7,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Router says which points of one resource must reach the same Extractor.
@@ -32,7 +32,7 @@ func (r *Router) Route(metric string, point pcommon.Map) string {
 			continue
 		}
 		switch {
-		case d.Kind == sample.Node:
+		case d.Kind == topology.Node:
 		case d.Kind == "" && id.Namespace() == "" && id.Node() != "": // a host's name goes with its metrics
 			*id = r.resource
 			id.See(identity.Target, point)

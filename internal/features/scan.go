@@ -3,6 +3,7 @@ package features
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // maxSkew is how far ahead of ours a producer's clock may be. A point from
@@ -23,12 +24,12 @@ const maxSkew = 10 * time.Minute
 type scanner struct {
 	registry          *registry
 	stats             *Stats
-	own               dialect.Catalog // the user's series
+	custom            dialect.Catalog // the user's series
 	workloadAttribute string
 	routes            dialect.Memo
 
 	now       instant // of arrival; 0 offline
-	points    queue
+	points    []point
 	scratch   subject
 	nodes     []nodeMetric
 	latest    instant // of the points
@@ -54,8 +55,11 @@ type nodeMetric struct {
 	history  bool
 }
 
-// scan queues the points of md, those of each source in time order.
-func (s *scanner) scan(md pmetric.Metrics, now instant) {
+// scan returns the points of md, those of each source in time order. They are
+// valid until the next call.
+func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
+	clear(s.points)
+	s.points = s.points[:0]
 	s.now, s.latest, s.unordered = now, 0, false
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)
@@ -67,8 +71,9 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) {
 	clear(s.nodes)
 	s.nodes = s.nodes[:0]
 	if s.unordered {
-		s.points.sortByTime()
+		slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.time, b.time) })
 	}
+	return s.points
 }
 
 func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
@@ -76,8 +81,8 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 	for _, sm := range rm.ScopeMetrics().All() {
 		s.history = isHistory(sm)
 		for _, m := range sm.Metrics().All() {
-			known, own := dialect.Lookup(m.Name()), s.own.Lookup(m)
-			if known == nil && own == nil {
+			known, custom := dialect.Lookup(m.Name()), s.custom.Lookup(m)
+			if known == nil && custom == nil {
 				s.stats.Unrelated++
 				continue
 			}
@@ -87,14 +92,14 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 				resource.hash = resource.Hash()
 			}
 			s.scanMatches(m, known, &resource)
-			s.scanMatches(m, own, &resource)
+			s.scanMatches(m, custom, &resource)
 		}
 	}
 }
 
 func (s *scanner) scanMatches(m pmetric.Metric, matches []dialect.Match, resource *subject) {
 	for i := range matches {
-		if match := &matches[i]; match.Dialect.Kind == sample.Node {
+		if match := &matches[i]; match.Dialect.Kind == topology.Node {
 			s.nodes = append(s.nodes, nodeMetric{m, match, *resource, s.history})
 		} else {
 			s.scanMetric(m, match, resource)
@@ -105,7 +110,7 @@ func (s *scanner) scanMatches(m pmetric.Metric, matches []dialect.Match, resourc
 func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *subject) {
 	d, scale := match.Dialect, match.Scale(m.Unit())
 	for i := range pointCount(m) {
-		p := s.points.blank()
+		p := new(point)
 		attrs := p.read(m, i)
 		if !match.Accepts(attrs) {
 			continue
@@ -123,7 +128,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 			continue
 		}
 		of := resource
-		if namesSubject || d.View != nil || d.Kind == sample.Node {
+		if namesSubject || d.View != nil || d.Kind == topology.Node {
 			if of = s.subjectOf(d, resource, attrs); of == nil {
 				continue
 			}
@@ -160,7 +165,7 @@ func (s *scanner) subjectOf(d *dialect.Dialect, resource *subject, attrs pcommon
 	if !of.See(d.View, attrs) {
 		return nil
 	}
-	if d.Kind == sample.Node {
+	if d.Kind == topology.Node {
 		of.BecomeNode(s.registry.directory.node)
 	}
 	of.hash, of.source = of.Hash(), nil
@@ -180,7 +185,7 @@ func (s *scanner) chooseWorkload(src *source, point, resource pcommon.Map) {
 }
 
 // date gives a point without a timestamp one, and rejects an impossible one.
-func (s *scanner) date(p point) Reason {
+func (s *scanner) date(p *point) Reason {
 	p.time = cmp.Or(p.time, s.now, s.registry.clock)
 	switch {
 	case p.time == 0:
@@ -191,7 +196,7 @@ func (s *scanner) date(p point) Reason {
 	return usable
 }
 
-func (s *scanner) keep(p point, attrs pcommon.Map) {
+func (s *scanner) keep(p *point, attrs pcommon.Map) {
 	src := p.source
 	if src == nil {
 		if p.flaw == usable {
@@ -208,7 +213,7 @@ func (s *scanner) keep(p point, attrs pcommon.Map) {
 	s.unordered = s.unordered || p.time < src.scanned-minTolerance
 	src.scanned, src.history = p.time, s.history
 	s.latest = max(s.latest, p.time)
-	s.points.push(p)
+	s.points = append(s.points, *p)
 }
 
 // hashAttributes returns a hash that does not depend on the attributes' order,

@@ -48,7 +48,7 @@ func (c *counter) drain() { c.gain, c.countGain, c.span = 0, 0, 0 }
 
 // update takes in a newer point, and reports whether the counter was reset.
 // previous is the time of the round before the point's, or 0.
-func (s *series) update(p point, previous instant) (reset bool) {
+func (s *series) update(p *point, previous instant) (reset bool) {
 	if c := s.counter; c != nil {
 		switch {
 		case p.delta:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 const (
@@ -14,9 +14,9 @@ const (
 	minTolerance = 50 * time.Millisecond
 	maxTolerance = 5 * time.Second
 
-	// waryRounds is for how long a source that was split over requests is
+	// splitExpectedFor is for how many rounds a source that was split over requests is
 	// expected to be split again.
-	waryRounds = 16
+	splitExpectedFor = 16
 
 	maxSeries = 10_000 // of one source
 )
@@ -26,11 +26,11 @@ const (
 type source struct {
 	dialect       *dialect.Dialect
 	channel       uint64
-	entity        *entity         // nil for a controller, and for a process not yet shown to be a JVM
-	container     string          // the container's ID, if the dialect lingers
-	born          instant         // the time of its first point
-	controller    sample.Workload // for a controller
-	controllerKey uint64          // the same for all producers' views of it
+	entity        *entity           // nil for a controller, and for a process not yet shown to be a JVM
+	containerID   string            // the container's ID, if the dialect lingers
+	born          instant           // the time of its first point
+	controller    topology.Workload // for a controller
+	controllerKey uint64            // the same for all producers' views of it
 	problem       string
 
 	series []series // in order of key
@@ -43,11 +43,11 @@ type source struct {
 	request uint64  // the number of the latest request that had points for it
 	scanned instant // the time of the latest point in the request being scanned
 
-	proven  bool  // it has sent a metric that is not auxiliary
-	lossy   bool  // series have been dropped, so one that looks new may not be
-	wary    uint8 // rounds left of waryRounds
-	history bool  // its latest point was marked so
-	listed  bool  // it is in the extractor's list of open sources
+	proven        bool  // it has sent a metric that is not auxiliary
+	lossy         bool  // series have been dropped, so one that looks new may not be
+	splitExpected uint8 // for how many more rounds it may come split over requests
+	history       bool  // its latest point was marked so
+	listed        bool  // it is in the extractor's list of open sources
 }
 
 func (s *source) tolerance() time.Duration {
@@ -69,7 +69,7 @@ func (s *source) find(key uint64) (int, bool) {
 
 // admit decides whether p can be used, and whether the open round must be
 // closed first. It returns the point's series, or nil if that is new.
-func (s *source) admit(p point) (known *series, reason Reason, endsRound bool) {
+func (s *source) admit(p *point) (known *series, reason Reason, endsRound bool) {
 	if i, ok := s.find(p.key); ok {
 		known = &s.series[i]
 	}
@@ -105,7 +105,7 @@ func (s *source) learnStep(interval time.Duration, beginsRound bool) {
 }
 
 // add puts an admitted point into its round.
-func (s *source) add(p point, known *series) Reason {
+func (s *source) add(p *point, known *series) Reason {
 	// A straggler belongs to a round that has closed. It still counts as a
 	// baseline, and what it gained goes into the next round.
 	straggler := s.report.time != 0 && p.time <= s.report.time+s.tolerance() &&
@@ -122,7 +122,7 @@ func (s *source) add(p point, known *series) Reason {
 	s.proven = s.proven || !p.route.Auxiliary
 
 	if straggler || s.round.isOpen() && s.round.request != s.request {
-		s.wary = waryRounds
+		s.splitExpected = splitExpectedFor
 	}
 	if straggler {
 		return Late
@@ -136,7 +136,7 @@ func (s *source) add(p point, known *series) Reason {
 }
 
 // insert makes a series for p.
-func (s *source) insert(p point, previous instant) *series {
+func (s *source) insert(p *point, previous instant) *series {
 	i, _ := s.find(p.key)
 	made := series{key: p.key, route: p.route}
 	if p.route.Form.IsRate() {
@@ -154,7 +154,7 @@ func (s *source) insert(p point, previous instant) *series {
 
 // beganSince reports whether a counter that we have not seen was still zero in
 // the previous round. If it was not, counting from zero would make a spike.
-func (s *source) beganSince(previous instant, p point) bool {
+func (s *source) beganSince(previous instant, p *point) bool {
 	switch {
 	case previous == 0 || !p.route.Sporadic:
 		return false
@@ -178,7 +178,7 @@ func (s *source) isBystander() bool {
 func (s *source) awaitsProof() bool { return !s.proven && needsProof(s.dialect) }
 
 // needsProof reports whether other kinds of process send some of d's metrics too.
-func needsProof(d *dialect.Dialect) bool { return d.Kind == sample.JVM && d.Extra == "" }
+func needsProof(d *dialect.Dialect) bool { return d.Kind == topology.JVM && d.CustomFeature == "" }
 
 // forgetSeries drops the series that have had no point since the cutoff. A
 // collector's are kept: they are few, and a rare one is still there.

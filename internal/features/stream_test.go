@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
 )
@@ -131,7 +132,7 @@ func TestCollectionThatMissesItsSampleCountsInTheNext(t *testing.T) {
 
 func TestOverdueSampleLeavesWithoutPartialTotals(t *testing.T) {
 	eden := pool("used", "G1 Eden Space", 1)
-	x := features.NewExtractor(features.Config{})
+	x := features.NewExtractor(config.Input{})
 	x.Add(request(jvm(0, heap(5), eden)), at(0))
 	require.Empty(t, x.Add(request(jvm(10, eden)), at(10)).Samples)
 	require.Empty(t, x.Tick(at(14)).Samples)
@@ -143,7 +144,7 @@ func TestOverdueSampleLeavesWithoutPartialTotals(t *testing.T) {
 }
 
 func TestClocks(t *testing.T) {
-	x := features.NewExtractor(features.Config{})
+	x := features.NewExtractor(config.Input{})
 	require.Empty(t, x.Add(request(jvm(86400, heap(1))), at(0)).Samples)
 	assert.EqualValues(t, 1, x.Stats().Skipped[features.Future])
 	assert.Len(t, x.Add(request(jvm(1, heap(1))), at(1)).Samples, 1, "the wrong clock left nothing behind")
@@ -183,7 +184,7 @@ func TestSilentEntitiesAreForgotten(t *testing.T) {
 }
 
 func TestSilentSourcesGiveWayAtTheLimit(t *testing.T) {
-	x := features.NewExtractor(features.Config{MaxSources: 2})
+	x := features.NewExtractor(config.Input{MaxSources: 2})
 	assert.Len(t, x.Add(request(instance(1, 0), instance(2, 0), instance(3, 0)), at(0)).Samples, 2)
 	assert.EqualValues(t, 1, x.Stats().Skipped[features.OverLimit])
 	x.Add(request(instance(1, 70)), at(70))
@@ -192,6 +193,6 @@ func TestSilentSourcesGiveWayAtTheLimit(t *testing.T) {
 }
 
 func TestConfigValidation(t *testing.T) {
-	require.NoError(t, features.Config{}.Validate())
-	require.ErrorContains(t, features.Config{MaxSources: -1}.Validate(), "max_sources is -1")
+	require.NoError(t, config.Input{}.Validate())
+	require.ErrorContains(t, config.Input{MaxSources: -1}.Validate(), "max_sources is -1")
 }

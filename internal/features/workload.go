@@ -7,31 +7,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // workloads applies the user's grouping and filters to the names that the data gives.
 type workloads struct {
 	limit            int
-	groups           []Group
+	groups           []config.Grouping
 	grouped          []pattern // one for each of groups
 	include, exclude []pattern
 
-	byFoundName map[sample.Workload]*workload
-	byName      map[sample.Workload]*workload
+	byFoundName map[topology.Workload]*workload
+	byName      map[topology.Workload]*workload
 }
 
 type workload struct {
-	name        sample.Workload
+	name        topology.Workload
 	seen        instant
 	controllers []*source // of which the workload's replicas are the sum
 }
 
-func newWorkloads(cfg Config) *workloads {
+func newWorkloads(cfg config.Input) *workloads {
 	ws := &workloads{
-		limit: cmp.Or(cfg.MaxWorkloads, defaultMaxWorkloads), groups: cfg.Groups,
+		limit: cmp.Or(cfg.MaxWorkloads, config.DefaultMaxWorkloads), groups: cfg.Groups,
 		include: newPatterns(cfg.Include...), exclude: newPatterns(cfg.Exclude...),
-		byFoundName: map[sample.Workload]*workload{}, byName: map[sample.Workload]*workload{},
+		byFoundName: map[topology.Workload]*workload{}, byName: map[topology.Workload]*workload{},
 	}
 	for _, g := range cfg.Groups {
 		ws.grouped = append(ws.grouped, newPatterns(g.Match)...)
@@ -40,7 +42,7 @@ func newWorkloads(cfg Config) *workloads {
 }
 
 // find returns the workload that a name belongs to, or nil if it is left out or if there is no room.
-func (ws *workloads) find(found sample.Workload, kind sample.Kind, now instant) (w *workload, full bool) {
+func (ws *workloads) find(found topology.Workload, kind topology.Kind, now instant) (w *workload, full bool) {
 	if w = ws.byFoundName[found]; w == nil {
 		name := found
 		if i := firstMatch(ws.grouped, found); i >= 0 {
@@ -49,7 +51,7 @@ func (ws *workloads) find(found sample.Workload, kind sample.Kind, now instant) 
 		listed := func(patterns []pattern) bool {
 			return firstMatch(patterns, found) >= 0 || firstMatch(patterns, name) >= 0
 		}
-		if listed(ws.exclude) || len(ws.include) > 0 && kind != sample.Node && !listed(ws.include) {
+		if listed(ws.exclude) || len(ws.include) > 0 && kind != topology.Node && !listed(ws.include) {
 			return nil, false
 		}
 		if w = ws.byName[name]; w == nil {
@@ -69,14 +71,14 @@ func (ws *workloads) find(found sample.Workload, kind sample.Kind, now instant) 
 
 func (ws *workloads) forget(cutoff instant) {
 	clear(ws.byFoundName)
-	maps.DeleteFunc(ws.byName, func(_ sample.Workload, w *workload) bool { return w.seen < cutoff })
+	maps.DeleteFunc(ws.byName, func(_ topology.Workload, w *workload) bool { return w.seen < cutoff })
 }
 
 // scale returns the workload's replicas, given a new report of one of its controllers.
 func (w *workload) scale(src *source) sample.Scale {
 	now := src.report.time
 	w.controllers = append(slices.DeleteFunc(w.controllers, func(other *source) bool {
-		return other.controllerKey == src.controllerKey || now-other.report.time > other.shelfLife()
+		return other.controllerKey == src.controllerKey || now-other.report.time > other.validFor()
 	}), src)
 
 	scale := sample.Scale{Workload: w.name, Time: timeOf(now), Controller: src.dialect.Controller}
@@ -106,7 +108,7 @@ func newPatterns(texts ...string) (patterns []pattern) {
 	return patterns
 }
 
-func firstMatch(patterns []pattern, w sample.Workload) int {
+func firstMatch(patterns []pattern, w topology.Workload) int {
 	return slices.IndexFunc(patterns, func(p pattern) bool {
 		return p.MatchString(w.Name) || p.qualified && p.MatchString(w.Namespace+"/"+w.Name)
 	})

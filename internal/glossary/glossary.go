@@ -3,7 +3,7 @@
 package glossary
 
 import (
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
@@ -72,15 +72,15 @@ var Causes = map[verdict.Cause]Entry{
 
 // States explains the states. A key that ends in an underscore stands for all
 // the states that begin with it.
-var States = map[engine.State]Entry{
-	engine.Scoring:       {Meaning: "It has scores."},
-	engine.Learn:         {Meaning: "Its workload has no model yet. Forecasts of exhaustion need none."},
-	engine.FillingWindow: {Meaning: "It is new, restarted or back from a gap. This takes at most 30 samples."},
-	engine.NoModel: {
+var States = map[result.State]Entry{
+	result.Scoring:       {Meaning: "It has scores."},
+	result.Learning:      {Meaning: "Its workload has no model yet. Forecasts of exhaustion need none."},
+	result.FillingWindow: {Meaning: "It is new, restarted or back from a gap. This takes at most 30 samples."},
+	result.NoModel: {
 		"There is no model, and learning is frozen.",
 		"Train one with `foreshock train`, or turn `learning.frozen` off.",
 	},
-	engine.NoFeatures: {
+	result.NoFeatures: {
 		"Its workload reports nothing that a model could watch.",
 		"See what is recognised with `foreshock features`.",
 	},

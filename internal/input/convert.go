@@ -6,6 +6,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // A converter turns records into samples and counts them.
@@ -15,7 +16,7 @@ type converter struct {
 	emit      func(sample.Batch) error
 
 	// Tables need no extractor, but two of them may describe one entity.
-	lastRow           map[sample.Entity]time.Time
+	lastRow           map[topology.Entity]time.Time
 	cells, duplicates uint64
 }
 
@@ -24,11 +25,11 @@ func (c *converter) convert(r record) error {
 		return c.send(c.extractor.Add(r.metrics, time.Time{}))
 	}
 	if !r.time.After(c.lastRow[r.row.Entity]) {
-		c.duplicates += uint64(len(r.row.Extra))
+		c.duplicates += uint64(len(r.row.Custom))
 		return nil
 	}
 	c.lastRow[r.row.Entity] = r.time
-	c.cells += uint64(len(r.row.Extra))
+	c.cells += uint64(len(r.row.Custom))
 	return c.send(sample.Batch{Samples: []sample.Sample{*r.row}})
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/progress"
 	"github.com/foreshock/foreshock/internal/input/promql"
 )
@@ -117,7 +118,7 @@ func decode(in io.Reader, name string, written time.Time, o *Options) (iter.Seq2
 	case otlpJSON:
 		return otlpRecords(text), nil
 	case prometheusText:
-		return prometheusRecords(text, name, written, o.Features.Recognizer())
+		return prometheusRecords(text, name, written, features.Recognizer(o.Features))
 	default:
 		return tableRecords(text, name)
 	}

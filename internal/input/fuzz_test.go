@@ -12,9 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // FuzzRead checks what the engine relies on, whatever a file holds.
@@ -40,10 +41,10 @@ queue{pod="a"} 3`)
 	f.Add("time;a\n2026-01-01 10:00;1,5\n2026-01-01 10:01;2\n")
 
 	path := filepath.Join(f.TempDir(), "input")
-	cfg := features.Config{Series: []features.Series{{Metric: "queue"}, {Metric: "queue", Kind: sample.Container}}}
+	cfg := config.Input{Series: []config.CustomSeries{{Metric: "queue"}, {Metric: "queue", Kind: topology.Container}}}
 	f.Fuzz(func(t *testing.T, content string) {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		latest := map[sample.Entity]time.Time{}
+		latest := map[topology.Entity]time.Time{}
 		_, _ = input.Read(t.Context(), []string{path}, cfg, func(batch sample.Batch) error { // a refusal is a fine answer
 			for _, s := range batch.Samples {
 				if last, ok := latest[s.Entity]; ok {
@@ -54,8 +55,8 @@ queue{pod="a"} 3`)
 				for f, v := range &s.Values {
 					require.False(t, math.IsInf(v, 0) || v < 0, "%v is %v", sample.Feature(f), v)
 				}
-				for _, extra := range s.Extra {
-					require.False(t, math.IsInf(extra.Value, 0) || math.IsNaN(extra.Value))
+				for _, custom := range s.Custom {
+					require.False(t, math.IsInf(custom.Value, 0) || math.IsNaN(custom.Value))
 				}
 			}
 			return nil

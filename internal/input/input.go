@@ -11,8 +11,10 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Stdin is the path that stands for standard input.
@@ -28,7 +30,7 @@ type record struct {
 // Options say what to read of the inputs. The zero value is all of a file, and
 // the last week of a server.
 type Options struct {
-	Features features.Config
+	Features config.Input
 	Within   Period
 	Except   []Period
 
@@ -43,7 +45,7 @@ func (o *Options) leavesOut(t time.Time) bool {
 }
 
 // Read is Options.Read with only the extractor's settings.
-func Read(ctx context.Context, paths []string, cfg features.Config, emit func(sample.Batch) error) (features.Stats, error) {
+func Read(ctx context.Context, paths []string, cfg config.Input, emit func(sample.Batch) error) (features.Stats, error) {
 	return (&Options{Features: cfg}).Read(ctx, paths, emit)
 }
 
@@ -57,7 +59,7 @@ func (o *Options) Read(ctx context.Context, paths []string, emit func(sample.Bat
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	c := converter{extractor: features.NewExtractor(o.Features), leavesOut: o.leavesOut, lastRow: map[sample.Entity]time.Time{}, emit: emit}
+	c := converter{extractor: features.NewExtractor(o.Features), leavesOut: o.leavesOut, lastRow: map[topology.Entity]time.Time{}, emit: emit}
 	err := o.merge(ctx, paths, c.convert)
 	if err == nil {
 		err = c.send(c.extractor.Flush())

@@ -17,9 +17,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 const epoch = 1_770_000_000
@@ -59,7 +61,7 @@ func write(t *testing.T, name, content string) string {
 
 func read(t *testing.T, paths ...string) ([]sample.Sample, features.Stats, error) {
 	var samples []sample.Sample
-	stats, err := input.Read(t.Context(), paths, features.Config{}, func(b sample.Batch) error {
+	stats, err := input.Read(t.Context(), paths, config.Input{}, func(b sample.Batch) error {
 		samples = append(samples, b.Samples...)
 		return nil
 	})
@@ -114,9 +116,9 @@ func TestTable(t *testing.T) {
 			samples, _, err := read(t, write(t, "queue.train.csv", content))
 			require.NoError(t, err)
 			require.Len(t, samples, 2)
-			assert.Equal(t, sample.Entity{Group: sample.Group{Workload: sample.Workload{Name: "queue"}, Kind: sample.Custom}, Name: "queue"}, samples[0].Entity)
-			assert.Equal(t, []sample.Extra{{Name: "depth", Value: 3}}, samples[0].Extra)
-			assert.Equal(t, []sample.Extra{{Name: "depth", Value: 4}, {Name: "wait", Value: 0.5}}, samples[1].Extra)
+			assert.Equal(t, topology.Entity{Group: topology.Group{Workload: topology.Workload{Name: "queue"}, Kind: topology.Custom}, Name: "queue"}, samples[0].Entity)
+			assert.Equal(t, []sample.CustomValue{{Name: "depth", Value: 3}}, samples[0].Custom)
+			assert.Equal(t, []sample.CustomValue{{Name: "depth", Value: 4}, {Name: "wait", Value: 0.5}}, samples[1].Custom)
 			assert.False(t, samples[0].Values.Has(sample.CPU))
 		})
 	}
@@ -213,12 +215,12 @@ func TestStandardInput(t *testing.T) {
 func TestReadingCanBeStopped(t *testing.T) {
 	paths := []string{write(t, "a", otlp("a", 0)+otlp("a", 1))}
 	full := errors.New("disk full")
-	_, err := input.Read(t.Context(), paths, features.Config{}, func(sample.Batch) error { return full })
+	_, err := input.Read(t.Context(), paths, config.Input{}, func(sample.Batch) error { return full })
 	require.ErrorIs(t, err, full)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = input.Read(ctx, paths, features.Config{}, func(sample.Batch) error { cancel(); return nil })
+	_, err = input.Read(ctx, paths, config.Input{}, func(sample.Batch) error { cancel(); return nil })
 	require.ErrorIs(t, err, context.Canceled)
 }
 

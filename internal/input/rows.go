@@ -7,6 +7,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/input/table"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // tableRecords reads a table as the samples of one custom entity.
@@ -19,18 +20,18 @@ func tableRecords(text io.Reader, name string) (iter.Seq2[record, error], error)
 	if err != nil {
 		return nil, err
 	}
-	entity := sample.Entity{Group: sample.Group{Workload: sample.Workload{Name: name}, Kind: sample.Custom}, Name: name}
+	entity := topology.Entity{Group: topology.Group{Workload: topology.Workload{Name: name}, Kind: topology.Custom}, Name: name}
 
 	return func(yield func(record, error) bool) {
 		for _, row := range t.Rows {
 			s := &sample.Sample{Entity: entity, Replica: name, Time: row.Time, Values: sample.NoValues()}
-			s.Extra = make([]sample.Extra, 0, len(row.Values))
+			s.Custom = make([]sample.CustomValue, 0, len(row.Values))
 			for i, value := range row.Values {
 				if !math.IsNaN(value) {
-					s.Extra = append(s.Extra, sample.Extra{Name: t.Columns[i], Value: value})
+					s.Custom = append(s.Custom, sample.CustomValue{Name: t.Columns[i], Value: value})
 				}
 			}
-			if len(s.Extra) > 0 && !yield(record{time: row.Time, row: s}, nil) {
+			if len(s.Custom) > 0 && !yield(record{time: row.Time, row: s}, nil) {
 				return
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/promql"
 )
 
@@ -18,7 +19,7 @@ func serverRecords(ctx context.Context, address string, o *Options) (iter.Seq2[r
 	if err != nil {
 		return nil, err
 	}
-	client, err := promql.NewClient(address, o.Labels, transport, o.Features.Recognizer())
+	client, err := promql.NewClient(address, o.Labels, transport, features.Recognizer(o.Features))
 	if err != nil {
 		return nil, err
 	}

@@ -1,21 +1,25 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"github.com/foreshock/foreshock/detectors/matrix"
+)
 
 // Nearest finds, for each column j of points, the first row of centres with
 // the least distance[j] = Σ (centres[index[j]][k] - points[k][j])². A point
 // that has no finite distance gets row 0 and +Inf.
-func Nearest(index []int32, distance []float32, centres, points Matrix) {
+func Nearest(index []int32, distance []float32, centres, points matrix.Dense) {
 	mustFit(centres.Cols == points.Rows && len(index) == points.Cols && len(distance) == points.Cols)
-	active.nearest(index, distance, points.elements(), centres.elements(), centres.Rows, centres.Cols)
+	active.nearest(index, distance, elements(&points), elements(&centres), centres.Rows, centres.Cols)
 }
 
 // SquaredDistances computes d[i][j] = Σ (a[i][k] - b[k][j])²: from each row of
 // a to each column of b.
-func SquaredDistances(d, a, b Matrix) {
+func SquaredDistances(d, a, b matrix.Dense) {
 	mustFit(d.Rows == a.Rows && a.Cols == b.Rows && b.Cols == d.Cols)
 	for i := range a.Rows {
-		active.nearest(nil, d.Row(i), b.elements(), a.Row(i), 1, a.Cols)
+		active.nearest(nil, d.Row(i), elements(&b), a.Row(i), 1, a.Cols)
 	}
 }
 

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
-func random(rng *rand.Rand, rows, cols int) kernel.Matrix {
-	m := kernel.NewMatrix(rows, cols)
+func random(rng *rand.Rand, rows, cols int) matrix.Dense {
+	m := matrix.New(rows, cols)
 	for i := range m.Data {
 		m.Data[i] = float32(rng.NormFloat64())
 	}
@@ -25,8 +26,8 @@ func TestProductsMatchTheirDefinitions(t *testing.T) {
 	for range 200 {
 		rows, inner, cols := 1+rng.IntN(19), rng.IntN(19), 1+rng.IntN(35)
 		a, b, start := random(rng, rows, inner), random(rng, inner, cols), random(rng, rows, cols)
-		var transposed kernel.Matrix
-		transposed.Transpose(a)
+		var transposed matrix.Dense
+		kernel.Transpose(&transposed, a)
 
 		plain, viaTranspose, distances := start, start, start
 		plain.Data, viaTranspose.Data, distances.Data = slices.Clone(start.Data), slices.Clone(start.Data), slices.Clone(start.Data)
@@ -51,9 +52,9 @@ func TestProductsMatchTheirDefinitions(t *testing.T) {
 }
 
 func TestAffineAndAddRowsMatchTheirDefinitions(t *testing.T) {
-	a := kernel.Matrix{Rows: 2, Cols: 2, Data: []float32{1, 2, 3, 4}}
-	b := kernel.Matrix{Rows: 2, Cols: 3, Data: []float32{1, 0, -1, 0, 1, 2}}
-	c, sum := kernel.NewMatrix(2, 3), []float32{100, 0, 0}
+	a := matrix.Dense{Rows: 2, Cols: 2, Data: []float32{1, 2, 3, 4}}
+	b := matrix.Dense{Rows: 2, Cols: 3, Data: []float32{1, 0, -1, 0, 1, 2}}
+	c, sum := matrix.New(2, 3), []float32{100, 0, 0}
 	kernel.Affine(c, a, b, []float32{10, 20, 30})
 	assert.Equal(t, []float32{11, 22, 33, 13, 24, 35}, c.Data)
 	kernel.AddRows(sum, c)
@@ -61,8 +62,8 @@ func TestAffineAndAddRowsMatchTheirDefinitions(t *testing.T) {
 }
 
 func TestNearestTakesTheFirstOfEqualsAndSurvivesNaN(t *testing.T) {
-	centres := kernel.Matrix{Rows: 6, Cols: 1, Data: []float32{9, 0, 2, 9, 2, 20}}
-	points := kernel.Matrix{Rows: 1, Cols: 4, Data: []float32{1, 3, 23, float32(math.NaN())}}
+	centres := matrix.Dense{Rows: 6, Cols: 1, Data: []float32{9, 0, 2, 9, 2, 20}}
+	points := matrix.Dense{Rows: 1, Cols: 4, Data: []float32{1, 3, 23, float32(math.NaN())}}
 	index, distance := make([]int32, 4), make([]float32, 4)
 	kernel.Nearest(index, distance, centres, points)
 	assert.Equal(t, []int32{1, 2, 5, 0}, index)
@@ -73,8 +74,8 @@ func TestARowsResultDoesNotDependOnItsBatch(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for cols := 1; cols <= 41; cols++ {
 		a, b, bias := random(rng, 15, 11), random(rng, 11, cols), random(rng, 1, cols)
-		layer := func(a kernel.Matrix) kernel.Matrix {
-			c := kernel.NewMatrix(a.Rows, cols)
+		layer := func(a matrix.Dense) matrix.Dense {
+			c := matrix.New(a.Rows, cols)
 			kernel.Affine(c, a, b, bias.Data)
 			kernel.Tanh(c.Data, c.Data)
 			kernel.AddProduct(c.Data, c.Data, c.Data)
@@ -88,7 +89,7 @@ func TestARowsResultDoesNotDependOnItsBatch(t *testing.T) {
 }
 
 func TestStorageShorterThanItsShapePanics(t *testing.T) {
-	full, short := kernel.NewMatrix(8, 8), kernel.Matrix{Rows: 8, Cols: 8, Data: make([]float32, 63)}
+	full, short := matrix.New(8, 8), matrix.Dense{Rows: 8, Cols: 8, Data: make([]float32, 63)}
 	for i, call := range []func(){
 		func() { kernel.MulAdd(short, full, full) },
 		func() { kernel.MulAdd(full, short, full) },
@@ -101,7 +102,7 @@ func TestStorageShorterThanItsShapePanics(t *testing.T) {
 		func() { kernel.Sigmoid(full.Data, short.Data) },
 		func() { kernel.Product(full.Data, full.Data, short.Data) },
 		func() { kernel.NewAdam(63).Step(full.Data, full.Data, 1) },
-		func() { new(kernel.Matrix).Transpose(short) },
+		func() { kernel.Transpose(new(matrix.Dense), short) },
 	} {
 		assert.Panics(t, call, "call %d", i)
 	}

@@ -7,25 +7,11 @@
 // file is validated before it gets here.
 package kernel
 
-import "slices"
+import (
+	"slices"
 
-// Matrix is a dense matrix stored row by row. In a batch, a row is one sample.
-type Matrix struct {
-	Rows, Cols int
-	Data       []float32
-}
-
-// NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix {
-	return Matrix{rows, cols, make([]float32, rows*cols)}
-}
-
-// Resize gives m a new shape, in its old storage where that is large enough.
-// The contents are unspecified.
-func (m *Matrix) Resize(rows, cols int) {
-	m.Rows, m.Cols = rows, cols
-	Resize(rows*cols, &m.Data)
-}
+	"github.com/foreshock/foreshock/detectors/matrix"
+)
 
 // Resize gives each slice the length n, in its old storage where that is large
 // enough. The contents are unspecified.
@@ -36,28 +22,12 @@ func Resize[T any](n int, each ...*[]T) {
 }
 
 // elements panics unless m's storage covers its shape, which assembly takes on trust.
-func (m *Matrix) elements() []float32 { return m.Data[:m.Rows*m.Cols] }
+func elements(m *matrix.Dense) []float32 { return m.Data[:m.Rows*m.Cols] }
 
-// Row returns row i, sharing m's storage.
-func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Cols : (i+1)*m.Cols] }
-
-// Slice returns the rows from up to to, sharing m's storage.
-func (m Matrix) Slice(from, to int) Matrix {
-	return Matrix{to - from, m.Cols, m.Data[from*m.Cols : to*m.Cols]}
-}
-
-// Gather makes m the chosen rows of src: m[i] = src[rows[i]].
-func (m *Matrix) Gather(src Matrix, rows []int) {
-	m.Resize(len(rows), src.Cols)
-	for i, row := range rows {
-		copy(m.Data[i*m.Cols:], src.Data[row*m.Cols:][:m.Cols])
-	}
-}
-
-// Transpose makes m the transpose of src: m[j][i] = src[i][j].
-func (m *Matrix) Transpose(src Matrix) {
-	m.Resize(src.Cols, src.Rows)
-	active.transpose(m.Data, src.elements(), src.Rows, src.Cols)
+// Transpose makes dst the transpose of src: dst[j][i] = src[i][j].
+func Transpose(dst *matrix.Dense, src matrix.Dense) {
+	dst.Resize(src.Cols, src.Rows)
+	active.transpose(dst.Data, elements(&src), src.Rows, src.Cols)
 }
 
 func transpose(dst, src []float32, rows, cols int) {
@@ -68,20 +38,13 @@ func transpose(dst, src []float32, rows, cols int) {
 	}
 }
 
-// Fill sets every row of m: m[i] = row.
-func (m Matrix) Fill(row []float32) {
-	for i := range m.Rows {
-		copy(m.Row(i), row)
-	}
-}
-
 // Carver cuts matrices out of one flat slice, so that a network's parameters
 // can be stored, checked and optimised as a single vector.
 type Carver []float32
 
 // Next cuts the next matrix.
-func (c *Carver) Next(rows, cols int) Matrix {
-	m := Matrix{rows, cols, (*c)[: rows*cols : rows*cols]}
+func (c *Carver) Next(rows, cols int) matrix.Dense {
+	m := matrix.Dense{Rows: rows, Cols: cols, Data: (*c)[: rows*cols : rows*cols]}
 	*c = (*c)[rows*cols:]
 	return m
 }

@@ -1,8 +1,10 @@
 package kernel
 
+import "github.com/foreshock/foreshock/detectors/matrix"
+
 // Dims is the shape of a product: c is Rows × Cols, a is Rows × Inner and b is
 // Inner × Cols. Its methods take bare slices, for loops over matrices so small
-// that copying a Matrix costs more than multiplying it.
+// that copying a matrix.Dense costs more than multiplying it.
 type Dims struct{ Rows, Inner, Cols int }
 
 // MulAdd computes c[i][j] += Σ a[i][k] * b[k][j].
@@ -21,19 +23,19 @@ func (d Dims) Affine(c, a, b, bias []float32) {
 }
 
 // MulAdd is Dims.MulAdd for matrices.
-func MulAdd(c, a, b Matrix) {
+func MulAdd(c, a, b matrix.Dense) {
 	mustFit(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols)
 	Dims{c.Rows, b.Rows, c.Cols}.MulAdd(c.Data, a.Data, b.Data)
 }
 
 // MulAddT is Dims.MulAddT for matrices.
-func MulAddT(c, a, b Matrix) {
+func MulAddT(c, a, b matrix.Dense) {
 	mustFit(c.Rows == a.Cols && a.Rows == b.Rows && b.Cols == c.Cols)
 	Dims{c.Rows, b.Rows, c.Cols}.MulAddT(c.Data, a.Data, b.Data)
 }
 
 // Affine is Dims.Affine for matrices.
-func Affine(c, a, b Matrix, bias []float32) {
+func Affine(c, a, b matrix.Dense, bias []float32) {
 	mustFit(c.Rows == a.Rows && a.Cols == b.Rows && b.Cols == c.Cols)
 	Dims{c.Rows, b.Rows, c.Cols}.Affine(c.Data, a.Data, b.Data, bias)
 }
@@ -41,7 +43,7 @@ func Affine(c, a, b Matrix, bias []float32) {
 var one = []float32{1}
 
 // AddRows computes sum[j] += Σ a[i][j].
-func AddRows(sum []float32, a Matrix) {
+func AddRows(sum []float32, a matrix.Dense) {
 	Dims{1, a.Rows, a.Cols}.multiply(sum, sum, one, a.Data, strides{})
 }
 

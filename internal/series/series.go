@@ -1,19 +1,18 @@
-// Package series turns the engine's results into OpenTelemetry gauges.
+// Package series turns the pipeline's results into OpenTelemetry gauges.
 package series
 
 import (
 	"iter"
 	"math"
 	"slices"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/verdict"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // ScopeName is the instrumentation scope of the emitted metrics.
@@ -32,8 +31,8 @@ type Builder struct {
 // subject is the identity that a set of series shares. A workload's has no
 // kind and no entity.
 type subject struct {
-	workload     sample.Workload
-	kind         sample.Kind
+	workload     topology.Workload
+	kind         topology.Kind
 	entity, node string
 }
 
@@ -49,32 +48,37 @@ type emitted struct {
 	points []point
 }
 
-// Build notes the engine's state at now, and returns its gauges in batches.
-// Those are made as they are asked for, with the engine free for other use,
+// Build copies what it needs of a snapshot, and returns its gauges in batches.
+// Those are made as they are asked for, with the pipeline free for other use,
 // until the next call.
-func (b *Builder) Build(e *engine.Engine, now time.Time) iter.Seq[pmetric.Metrics] {
+func (b *Builder) Build(snapshot result.Snapshot) iter.Seq[pmetric.Metrics] {
 	if b.subjects == nil {
 		b.subjects = map[subject]*emitted{}
 	}
 	clear(b.listed)
 	b.round, b.listed, b.points = b.round+1, b.listed[:0], b.points[:0] // a panic may have left some
 
-	e.Report(now, b.entity, b.workload)
+	for _, r := range snapshot.Entities {
+		b.entity(r)
+	}
+	for _, r := range snapshot.Workloads {
+		b.workload(r)
+	}
 	for s, previous := range b.subjects {
 		if previous.round != b.round {
 			b.emit(s)
 			delete(b.subjects, s)
 		}
 	}
-	return batches(b.listed, pcommon.NewTimestampFromTime(now))
+	return batches(b.listed, pcommon.NewTimestampFromTime(snapshot.Time))
 }
 
-func (b *Builder) entity(r *engine.Result) {
+func (b *Builder) entity(r *result.Entity) {
 	b.add(EntityState, string(r.State), 1)
-	if r.State == engine.Scoring {
+	if r.State == result.Scoring {
 		b.add(AnomalyScore, "", short(r.Score))
-		for d, score := range r.Detectors {
-			b.add(DetectorScore, detectors.Detector(d).String(), short(score))
+		for a, score := range r.Detectors {
+			b.add(DetectorScore, detectors.Algorithm(a).String(), short(score))
 		}
 	}
 	if r.Warning != verdict.None {
@@ -98,10 +102,10 @@ func (b *Builder) entity(r *engine.Result) {
 		}
 		b.add(NodeOverutilized, p.Resource, over)
 	}
-	b.emit(subject{r.Entity.Workload, r.Entity.Kind, r.Entity.Name, r.Node})
+	b.emit(subject{r.ID.Workload, r.ID.Kind, r.ID.Name, r.Node})
 }
 
-func (b *Builder) workload(r engine.WorkloadResult) {
+func (b *Builder) workload(r result.Workload) {
 	b.add(LearningProgress, "", r.Progress)
 	if r.Advice.Reason != "" {
 		b.add(ReplicasReason, string(r.Advice.Reason), 1)
@@ -112,7 +116,7 @@ func (b *Builder) workload(r engine.WorkloadResult) {
 	if r.Advice.Current > 0 {
 		b.add(ReplicasCurrent, "", float64(r.Advice.Current))
 	}
-	b.emit(subject{workload: r.Workload})
+	b.emit(subject{workload: r.ID})
 }
 
 func (b *Builder) add(metric Metric, label string, value float64) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/topology"
 )
 
 type reading map[sample.Feature]float64
@@ -16,7 +17,7 @@ type reading map[sample.Feature]float64
 // track feeds readings a second apart, each building on the one before except
 // in its collections, and then lets the last one settle.
 func track(readings ...reading) *signals.Tracker {
-	s := sample.Sample{Entity: sample.Entity{Group: sample.Group{Kind: sample.JVM}}, Time: time.Unix(1e9, 0), Values: sample.NoValues()}
+	s := sample.Sample{Entity: topology.Entity{Group: topology.Group{Kind: topology.JVM}}, Time: time.Unix(1e9, 0), Values: sample.NoValues()}
 	t := signals.NewTracker(&s, 0)
 	for _, r := range append(readings, make([]reading, 5)...) {
 		for _, f := range []sample.Feature{sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate, sample.CyclePauseRate} {

@@ -4,14 +4,15 @@ import (
 	"slices"
 
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/kernel"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/nan"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Table is healthy rows under a schema's columns.
 type Table struct {
 	Names []string
-	Rows  kernel.Matrix
+	Rows  matrix.Dense
 	Times []float64 // per row, in seconds since 1970
 	Runs  []int     // the lengths of the stretches without a gap
 }
@@ -39,10 +40,10 @@ var (
 		return max(0.1*peak[MemoryLimit], 0.15*peak[Memory], 16*mebibyte)
 	}}
 
-	watches = map[sample.Kind][]watch{
-		sample.Container: {watchCPU, watchMemory},
-		sample.Node:      {watchCPU, watchMemory},
-		sample.JVM: {
+	watches = map[topology.Kind][]watch{
+		topology.Container: {watchCPU, watchMemory},
+		topology.Node:      {watchCPU, watchMemory},
+		topology.JVM: {
 			watchCPU,
 			{Allocation, true, func(peak []float32) float32 { return max(peak[Allocation], mebibyte) }},
 			{GCTime, true, func([]float32) float32 { return 0.05 }},
@@ -64,7 +65,7 @@ var (
 // enough of. It may overwrite the table, and reads nothing of s that changes.
 func (s *Schema) Data(t Table) *detectors.Data {
 	data := &detectors.Data{Times: t.Times, Runs: t.Runs}
-	if !s.published && s.kind == sample.JVM {
+	if s.kind == topology.JVM {
 		forgetYoungCPU(t.Rows)
 	}
 	peak, common := survey(t.Rows)
@@ -77,26 +78,22 @@ func (s *Schema) Data(t Table) *detectors.Data {
 		return common[column]
 	}
 
-	firstPlain := 0
-	if !s.published {
-		firstPlain = s.builtIn
-		if s.kind == sample.JVM {
-			boundLiveSet(t.Rows, peak, common)
-			for _, load := range []Signal{Requests, Allocation} {
-				if use(int(load), detectors.Input{}) {
-					data.Load = load.String()
-					break
-				}
+	if s.kind == topology.JVM {
+		boundLiveSet(t.Rows, peak, common)
+		for _, load := range []Signal{Requests, Allocation} {
+			if use(int(load), detectors.Input{}) {
+				data.Load = load.String()
+				break
 			}
-		}
-		for _, w := range watches[s.kind] {
-			if w.signal.String() == data.Load {
-				continue
-			}
-			use(int(w.signal), detectors.Input{Harm: detectors.Rise, Slack: w.slack(peak), FollowsLoad: w.followsLoad})
 		}
 	}
-	for column := firstPlain; column < len(t.Names); column++ {
+	for _, w := range watches[s.kind] {
+		if w.signal.String() == data.Load {
+			continue
+		}
+		use(int(w.signal), detectors.Input{Harm: detectors.Rise, Slack: w.slack(peak), FollowsLoad: w.followsLoad})
+	}
+	for column := s.signals; column < len(t.Names); column++ {
 		const negligible = 0.02
 		use(column, detectors.Input{Harm: detectors.Change, Slack: negligible * peak[column]})
 	}
@@ -105,13 +102,13 @@ func (s *Schema) Data(t Table) *detectors.Data {
 	}
 	// Before a cycle has repeated, the time would only memorise what happened at it.
 	for _, c := range cycles {
-		if !s.published && slices.Max(t.Times)-slices.Min(t.Times) >= 2*float64(c.period) {
+		if !s.IsRaw() && slices.Max(t.Times)-slices.Min(t.Times) >= 2*float64(c.period) {
 			use(int(c.sine), detectors.Input{})
 			use(int(c.sine+1), detectors.Input{})
 		}
 	}
 
-	data.Rows = kernel.NewMatrix(t.Rows.Rows, len(columns))
+	data.Rows = matrix.New(t.Rows.Rows, len(columns))
 	for i := range t.Rows.Rows {
 		from, to := t.Rows.Row(i), data.Rows.Row(i)
 		for j, column := range columns {
@@ -123,12 +120,12 @@ func (s *Schema) Data(t Table) *detectors.Data {
 
 // survey returns each column's largest magnitude, and whether the column is
 // present often enough to learn from.
-func survey(rows kernel.Matrix) (peak []float32, common []bool) {
+func survey(rows matrix.Dense) (peak []float32, common []bool) {
 	peak, common = make([]float32, rows.Cols), make([]bool, rows.Cols)
 	counts := make([]int, rows.Cols)
 	for i := range rows.Rows {
 		for j, x := range rows.Row(i) {
-			if present(x) {
+			if !nan.Is(x) {
 				peak[j], counts[j] = max(peak[j], x, -x), counts[j]+1
 			}
 		}
@@ -141,7 +138,7 @@ func survey(rows kernel.Matrix) (peak []float32, common []bool) {
 
 // forgetYoungCPU blanks the CPU of young JVMs, whose bursts of compilation
 // would widen what is tolerated at any age, unless there is little else.
-func forgetYoungCPU(rows kernel.Matrix) {
+func forgetYoungCPU(rows matrix.Dense) {
 	young := 0
 	for i := range rows.Rows {
 		if rows.Row(i)[Young] == 1 {
@@ -150,14 +147,14 @@ func forgetYoungCPU(rows kernel.Matrix) {
 	}
 	for i := range rows.Rows {
 		if row := rows.Row(i); row[Young] == 1 && young < rows.Rows*2/3 {
-			row[CPU] = absent
+			row[CPU] = nan.Value()
 		}
 	}
 }
 
 // boundLiveSet lets the old generation's use stand in for a live set that was
 // hardly ever read. It is an upper bound, so a later reading above it is real.
-func boundLiveSet(rows kernel.Matrix, peak []float32, common []bool) {
+func boundLiveSet(rows matrix.Dense, peak []float32, common []bool) {
 	if common[LiveSet] {
 		return
 	}

@@ -3,54 +3,53 @@ package signals
 import (
 	"slices"
 
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // MaxColumns bounds a schema. Further series are left out.
 const MaxColumns = 512
 
-// PapersFeatures are the raw inputs of the published form: the LSTM paper's
-// twelve, and the memory that ADApt watches beside CPU.
-var PapersFeatures = []sample.Feature{
-	sample.CPU, sample.HeapUsed, sample.NonHeapUsed, sample.EdenUsed, sample.SurvivorUsed, sample.OldUsed,
-	sample.CodeCacheUsed, sample.MetaspaceUsed, sample.ClassSpaceUsed, sample.Threads, sample.Classes, sample.GCTime,
-	sample.MemoryWorkingSet,
-}
-
 // Schema names the columns of one group's rows: first those built in, then the
-// user's own series as they appear. A column keeps its place for good.
+// custom series as they appear. A column keeps its place for good.
 type Schema struct {
-	kind      sample.Kind
-	published bool
-	builtIn   int
-	names     []string
-	places    map[string]int
+	kind topology.Kind // empty in a raw schema
+	// The built-in columns are so many signals, or else these raw features.
+	signals int
+	raw     []sample.Feature
+
+	names  []string
+	places map[string]int
 }
 
-// NewSchema returns the schema for a kind of entity. The published form reads
-// raw features instead of signals.
-func NewSchema(kind sample.Kind, published bool) *Schema {
-	s := &Schema{kind: kind, published: published, places: map[string]int{}}
-	switch {
-	case published && kind == sample.Custom:
-	case published:
-		for _, f := range PapersFeatures {
-			s.Column(f.String())
-		}
-	case kind == sample.Custom:
-		s.add(names[:clockCount])
-	default:
-		s.add(names[:])
+// NewSchema returns the schema of the signals that a kind of entity has.
+func NewSchema(kind topology.Kind) *Schema {
+	s := &Schema{kind: kind, signals: int(Count), places: map[string]int{}}
+	if kind == topology.Custom {
+		s.signals = int(clockCount)
 	}
-	s.builtIn = len(s.names)
+	for _, name := range names[:s.signals] {
+		s.Column(name)
+	}
 	return s
 }
 
-func (s *Schema) add(names []string) {
-	for _, name := range names {
-		s.Column(name)
+// NewRawSchema returns a schema without signals. It takes the features as they
+// are measured, and treats them as it does custom series.
+func NewRawSchema(features ...sample.Feature) *Schema {
+	s := &Schema{raw: features, places: map[string]int{}}
+	for _, f := range features {
+		s.Column(f.String())
 	}
+	return s
 }
+
+// IsRaw reports whether the schema came from NewRawSchema.
+func (s *Schema) IsRaw() bool { return s.signals == 0 }
+
+// AllCustom reports whether nothing is known of what any watched column means.
+func (s *Schema) AllCustom() bool { return len(watches[s.kind]) == 0 }
 
 // Column returns the place of a name, adding it if it is new. It is -1 if the
 // schema is full.
@@ -71,26 +70,23 @@ func (s *Schema) Names() []string { return slices.Clip(s.names) }
 
 // Signal returns the signal in a column, if it holds one.
 func (s *Schema) Signal(column int) (Signal, bool) {
-	return Signal(column), !s.published && column >= 0 && column < s.builtIn
+	return Signal(column), column >= 0 && column < s.signals
 }
 
 // Row writes over dst the row for a sample that t has just observed.
 func (s *Schema) Row(dst []float32, t *Tracker, from *sample.Sample) []float32 {
-	dst = dst[:0]
-	if s.published {
-		for _, f := range PapersFeatures[:s.builtIn] {
-			dst = append(dst, narrow(from.Values[f]))
-		}
-	} else {
-		dst = append(dst, t.Now[:s.builtIn]...)
+	dst = append(dst[:0], t.Now[:s.signals]...)
+	for _, f := range s.raw {
+		dst = append(dst, narrow(from.Values[f]))
 	}
-	for _, extra := range from.Extra {
-		column := s.Column(extra.Name)
+	builtIn := len(dst)
+	for _, custom := range from.Custom {
+		column := s.Column(custom.Name)
 		for len(dst) <= column {
-			dst = append(dst, absent)
+			dst = append(dst, nan.Value())
 		}
-		if column >= s.builtIn {
-			dst[column] = narrow(extra.Value)
+		if column >= builtIn {
+			dst[column] = narrow(custom.Value)
 		}
 	}
 	return dst

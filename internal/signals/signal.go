@@ -3,7 +3,7 @@
 // sawtooth, and says which of them the detectors should watch and how closely.
 package signals
 
-import "math"
+import "slices"
 
 // Signal is a column that every JVM, container and node has, present or not.
 type Signal uint8
@@ -55,6 +55,12 @@ var names = [Count]string{
 
 func (s Signal) String() string { return names[s] }
 
+// Named returns the signal that has a name.
+func Named(name string) (Signal, bool) {
+	at := slices.Index(names[:], name)
+	return Signal(at), at >= 0
+}
+
 // Accumulates reports whether s is a stock of something that can leak, as
 // opposed to a level of activity.
 func (s Signal) Accumulates() bool { return s >= LiveSet && s <= Memory }
@@ -69,7 +75,3 @@ var cycles = [...]struct {
 	sine   Signal
 	period int64
 }{{DaySine, day}, {WeekSine, week}}
-
-var absent = float32(math.NaN())
-
-func present(x float32) bool { return !math.IsNaN(float64(x)) }

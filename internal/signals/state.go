@@ -2,50 +2,52 @@ package signals
 
 import (
 	"slices"
+	"time"
 
 	"github.com/foreshock/foreshock/internal/trend"
-	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
-// nativeBaseline is stored as a trend of one point.
-const nativeBaseline = "native_baseline"
+// State is what a Tracker knows that would take long to see again.
+type State struct {
+	Started time.Time // the process
+	Origin  time.Time // of the trends' seconds
+	Latest  time.Time // its latest sample
 
-// Named returns the signal that has a name.
-func Named(name string) (Signal, bool) {
-	at := slices.Index(names[:], name)
-	return Signal(at), at >= 0
+	// Both are in bytes, and zero until known.
+	LiveSet, NativeBaseline float64
+	Trends                  []SignalTrend
 }
 
-// Save writes to dst what would take long to see again: the trends and the live set.
-func (t *Tracker) Save(dst *modelstore.Entity) {
-	dst.Started, dst.Origin, dst.Latest, dst.LiveSet = t.started, t.first, t.Pace.last, t.live.bytes
-	dst.Trends = append(dst.Trends, modelstore.Trend{Signal: nativeBaseline, Seconds: []float32{0}, Values: []float32{float32(t.native.baseline)}})
+// SignalTrend is the recorded course of one accumulating signal.
+type SignalTrend struct {
+	Signal Signal
+	Points []trend.Point
+}
+
+// State returns a copy, which stays as it is while t is in use.
+func (t *Tracker) State() State {
+	state := State{Started: t.started, Origin: t.first, Latest: t.Pace.last, LiveSet: t.liveSet.bytes, NativeBaseline: t.native.baseline}
 	for s := LiveSet; s.Accumulates(); s++ {
-		saved := modelstore.Trend{Signal: s.String()}
-		for _, p := range t.Trend(s).Points {
-			saved.Seconds, saved.Values = append(saved.Seconds, p.At), append(saved.Values, p.Value)
-		}
-		if len(saved.Values) > 0 {
-			dst.Trends = append(dst.Trends, saved)
+		if points := t.Trend(s).Points; len(points) > 0 {
+			state.Trends = append(state.Trends, SignalTrend{s, slices.Clone(points)})
 		}
 	}
+	return state
 }
 
-// Resume takes up what Save wrote of the same process, before its latest sample.
-func (t *Tracker) Resume(saved *modelstore.Entity) {
-	t.first, t.trends, t.ceiling, t.seeded = saved.Origin, [len(t.trends)]trend.History{}, trend.History{}, false
+// Resume takes up a state of the same process, from before its latest sample.
+func (t *Tracker) Resume(state *State) {
+	t.first, t.trends, t.ceiling, t.seeded = state.Origin, [len(t.trends)]trend.Series{}, trend.Series{}, false
 	t.readClock()
-	if !t.live.known && saved.LiveSet > 0 {
-		t.live.complete(saved.LiveSet, 0)
+	if !t.liveSet.known && state.LiveSet > 0 {
+		t.liveSet.complete(state.LiveSet, 0)
 	}
-	for _, course := range saved.Trends {
-		if course.Signal == nativeBaseline && len(course.Values) == 1 && course.Values[0] > 0 {
-			t.native.baseline = float64(course.Values[0])
-		}
-		if s, ok := Named(course.Signal); ok && s.Accumulates() {
-			for i, at := range course.Seconds {
-				t.Trend(s).Add(trend.Point{At: at, Value: course.Values[i]})
-			}
+	if state.NativeBaseline > 0 {
+		t.native.baseline = state.NativeBaseline
+	}
+	for _, course := range state.Trends {
+		for _, p := range course.Points {
+			t.Trend(course.Signal).Add(p)
 		}
 	}
 }

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/prefetch"
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/trend"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Tracker derives the signals of one process from its samples. A restart
@@ -25,14 +26,14 @@ type Tracker struct {
 	age        time.Duration
 	elapsed    float32
 	run        int // samples since the last gap
-	live       liveSet
+	liveSet    liveSet
 	allocation allocation
 	native     native
 	codeCache  float64 // in the previous sample
-	trends     [Memory + 1 - LiveSet]trend.History
-	ceiling    trend.History // the old generation's use, until the live set is first read
-	seeded     bool          // the live set's trend starts with a point of that
-	liveDue    int           // samples until a reading of the live set is recorded
+	trends     [Memory + 1 - LiveSet]trend.Series
+	ceiling    trend.Series // the old generation's use, until the live set is first read
+	seeded     bool         // the live set's trend starts with a point of that
+	liveSetDue int          // samples until a reading of the live set is recorded
 	window     window
 }
 
@@ -40,7 +41,7 @@ type Tracker struct {
 // warmUp of its life a JVM is compiling and filling its pools, which says
 // nothing about its later self.
 func NewTracker(s *sample.Sample, warmUp time.Duration) *Tracker {
-	if s.Entity.Kind != sample.JVM && s.Entity.Kind != sample.Container {
+	if s.Entity.Kind != topology.JVM && s.Entity.Kind != topology.Container {
 		warmUp = 0
 	}
 	return &Tracker{warmUp: warmUp, started: s.Started, first: s.Time}
@@ -67,11 +68,11 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 		sine, cosine := math.Sincos(2 * math.Pi * float64(s.Time.Unix()%c.period) / float64(c.period))
 		t.Now[c.sine], t.Now[c.sine+1] = float32(sine), float32(cosine)
 	}
-	if s.Entity.Kind == sample.Custom {
+	if s.Entity.Kind == topology.Custom {
 		return !gap
 	}
 
-	collected := t.live.observe(&s.Values, seconds)
+	collected := t.liveSet.observe(&s.Values, seconds)
 	readings := t.readings(&s.Values, seconds)
 	t.Limits = limitsOf(&s.Values, t.native.baseline)
 	t.window.push(&readings)
@@ -114,8 +115,8 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	if !v.Has(sample.CPU) && v.Has(sample.CPUShare) {
 		r[CPU], r[CPUCapacity] = v[sample.CPUShare], 1 // with no count of cores, all of them are the unit
 	}
-	if t.live.known {
-		r[LiveSet] = t.live.bytes
+	if t.liveSet.known {
+		r[LiveSet] = t.liveSet.bytes
 	}
 	if t.WarmingUp() {
 		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()
@@ -129,8 +130,8 @@ const codePerCPUSecond = 1 << 20
 
 // warmUpCPU is the cores that a JVM may be spending on compilation. That goes
 // on in fading bursts long after the warm-up proper.
-func (t *Tracker) warmUpCPU(kind sample.Kind) (cores float32) {
-	if kind != sample.JVM {
+func (t *Tracker) warmUpCPU(kind topology.Kind) (cores float32) {
+	if kind != topology.JVM {
 		return 0
 	}
 	const compilers, busyAtFirst = 2, 0.25
@@ -164,35 +165,35 @@ func (t *Tracker) stockWindow() int { return max(t.Pace.Window()/4, 2) }
 
 func (t *Tracker) recordTrends(collected bool) {
 	// The live set is recorded once per reading, when that has passed through its window.
-	if collected && t.liveDue == 0 {
-		t.liveDue = t.stockWindow()
+	if collected && t.liveSetDue == 0 {
+		t.liveSetDue = t.stockWindow()
 	}
-	if t.liveDue == 1 {
-		reading := trend.Point{At: t.Elapsed() - float32(t.live.age), Value: t.Now[LiveSet]}
-		t.seedLiveTrend(reading)
+	if t.liveSetDue == 1 {
+		reading := trend.Point{At: t.Elapsed() - float32(t.liveSet.age), Value: t.Now[LiveSet]}
+		t.seedLiveSetTrend(reading)
 		t.record(LiveSet, reading)
 	}
-	t.liveDue = max(t.liveDue-1, 0)
+	t.liveSetDue = max(t.liveSetDue-1, 0)
 
 	if t.run%max(t.Pace.Window()/4, 1) == 0 {
 		for s := LiveSet + 1; s.Accumulates(); s++ {
 			t.record(s, trend.Point{At: t.Elapsed(), Value: t.Now[s]})
 		}
-		if !t.live.known && present(t.Now[OldUsed]) && !t.WarmingUp() {
+		if !t.liveSet.known && !nan.Is(t.Now[OldUsed]) && !t.WarmingUp() {
 			t.ceiling.Add(trend.Point{At: t.Elapsed(), Value: t.Now[OldUsed]})
 		}
 	}
 }
 
-// seedLiveTrend gives the first reading of the live set a past: it was never
+// seedLiveSetTrend gives the first reading of the live set a past: it was never
 // more than the old generation held, so it has risen at least so fast.
-func (t *Tracker) seedLiveTrend(reading trend.Point) {
+func (t *Tracker) seedLiveSetTrend(reading trend.Point) {
 	course := t.Trend(LiveSet)
 	if t.seeded {
 		course.Points = slices.Delete(course.Points, 0, 1) // two readings beat a bound
 	}
 	climb, ok := t.ceiling.Steepest(reading, t.shortestClimb())
-	if t.seeded, t.ceiling = ok, (trend.History{}); ok {
+	if t.seeded, t.ceiling = ok, (trend.Series{}); ok {
 		course.Add(climb.From)
 	}
 }
@@ -204,7 +205,7 @@ func (t *Tracker) shortestClimb() float32 {
 }
 
 func (t *Tracker) record(s Signal, p trend.Point) {
-	if present(p.Value) && !t.WarmingUp() {
+	if !nan.Is(p.Value) && !t.WarmingUp() {
 		t.Trend(s).Add(p)
 	}
 }
@@ -216,13 +217,6 @@ func (t *Tracker) readClock() {
 	t.age, t.elapsed = math.MaxInt64, float32(t.Pace.last.Sub(t.first).Seconds())
 	if !t.started.IsZero() {
 		t.age = t.Pace.last.Sub(t.started)
-	}
-}
-
-// Prefetch asks for the trends, which the next sample will add to.
-func (t *Tracker) Prefetch() {
-	for i := range t.trends {
-		prefetch.Slice(t.trends[i].Points)
 	}
 }
 
@@ -252,7 +246,7 @@ func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
 }
 
 // Trend returns the recorded course of an accumulating signal.
-func (t *Tracker) Trend(s Signal) *trend.History { return &t.trends[s-LiveSet] }
+func (t *Tracker) Trend(s Signal) *trend.Series { return &t.trends[s-LiveSet] }
 
 // AwaitsCollection reports whether there is a heap whose live set has yet to be read.
-func (t *Tracker) AwaitsCollection() bool { return !t.live.known && present(t.Now[OldUsed]) }
+func (t *Tracker) AwaitsCollection() bool { return !t.liveSet.known && !nan.Is(t.Now[OldUsed]) }

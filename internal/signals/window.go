@@ -1,6 +1,10 @@
 package signals
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/foreshock/foreshock/internal/nan"
+)
 
 const longestWindow = 20
 
@@ -37,7 +41,7 @@ func (w *window) summarize(s Signal, n int, f summary) float32 {
 	var scratch [longestWindow]float32
 	values, row := scratch[:0], w.newest
 	for range min(n, w.count) {
-		if x := w.readings[row][s-Requests]; present(x) {
+		if x := w.readings[row][s-Requests]; !nan.Is(x) {
 			values = append(values, x)
 		}
 		if row++; row == longestWindow {
@@ -45,7 +49,7 @@ func (w *window) summarize(s Signal, n int, f summary) float32 {
 		}
 	}
 	if 2*len(values) <= n {
-		return absent
+		return nan.Value()
 	}
 	return f.of(values)
 }

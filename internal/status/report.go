@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/series"
+	"github.com/foreshock/foreshock/internal/verdict"
 )
 
 const (
@@ -18,48 +19,43 @@ const (
 
 // Report follows a replay, and draws it in one HTML file.
 type Report struct {
-	engine *engine.Engine
+	source func(now time.Time) result.Snapshot
 	series series.Builder
 	board  *Board
 
 	now      time.Time // of the data
 	results  int       // since the last snapshot
 	entities int       // in it
-	warned   bool      // whether a result since then had a warning that it lacks
 }
 
-// NewReport returns an empty report of what e says.
-func NewReport(e *engine.Engine) *Report {
+// NewReport returns an empty report, which takes its snapshots from source.
+func NewReport(source func(now time.Time) result.Snapshot) *Report {
 	board := NewBoard(0, 0)
 	board.mostColumns = reportColumns
-	return &Report{engine: e, board: board}
+	return &Report{source: source, board: board}
 }
 
-// Note is to be called with each of the engine's results.
-func (r *Report) Note(result *engine.Result) {
+// Note is to be called with each sample's result.
+func (r *Report) Note(latest *result.Entity) {
 	r.results++
-	if result.Time.After(r.now) {
-		r.now = result.Time
-	}
-	if e := result.Entity; result.Warning != "" {
-		s := r.board.subjects[identity{e.Workload.Namespace, e.Workload.Name, e.Name, string(e.Kind), result.Node}]
-		r.warned = r.warned || s == nil || s.cause != string(result.Warning)
+	if latest.Time.After(r.now) {
+		r.now = latest.Time
 	}
 }
 
-// Step is to be called after each batch. A snapshot costs as much as there are
-// entities, so it waits for as many results, or for a new warning.
-func (r *Report) Step() {
-	if r.warned || r.results >= max(r.entities, 1) {
+// Step is to be called after each batch, with its events. A snapshot costs as
+// much as there are entities, so it waits for as many results, or for a new warning.
+func (r *Report) Step(events []result.Event) {
+	if r.results >= max(r.entities, 1) || slices.ContainsFunc(events, func(e result.Event) bool { return e.To != verdict.None }) {
 		r.snapshot()
 	}
 }
 
 func (r *Report) snapshot() {
-	for md := range r.series.Build(r.engine, r.now) {
+	for md := range r.series.Build(r.source(r.now)) {
 		r.board.Update(md, r.now)
 	}
-	r.results, r.entities, r.warned = 0, 0, false
+	r.results, r.entities = 0, 0
 	for _, s := range r.board.subjects {
 		if s.state != "" {
 			r.entities++

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/series"
 )
 
@@ -47,7 +47,7 @@ func (s *subject) standing() standing {
 			st.overutilized = l.label
 		}
 	}
-	switch state := engine.State(s.state); {
+	switch state := result.State(s.state); {
 	case s.cause != "":
 		st.level = levelWarning
 	case st.score > 1, st.overutilized != "":
@@ -56,9 +56,9 @@ func (s *subject) standing() standing {
 		st.level = levelWarned
 	case s.ended():
 		st.level = levelEnded
-	case state == engine.Scoring:
+	case state == result.Scoring:
 		st.level = levelHealthy
-	case state == engine.Learn, state == engine.FillingWindow:
+	case state == result.Learning, state == result.FillingWindow:
 		st.level = levelLearning
 	default:
 		st.level = levelUnscored

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/series"
 )
 
@@ -27,7 +28,7 @@ func (id identity) workload() identity {
 // A subject is what the series with one identity say.
 type subject struct {
 	identity
-	history
+	timeline
 	seen time.Time
 
 	// Each is empty once its series has ended.
@@ -80,7 +81,7 @@ func (s *subject) end(metric series.Metric, label string) {
 		s.learning = false
 	default:
 		if l := s.line(metric, label); l != nil {
-			l.now = absent
+			l.now = nan.Value()
 		}
 	}
 }
@@ -88,7 +89,7 @@ func (s *subject) end(metric series.Metric, label string) {
 func (s *subject) endAll() {
 	s.state, s.cause, s.reason, s.unforecast, s.learning = "", "", "", "", false
 	for i := range s.lines {
-		s.lines[i].now = absent
+		s.lines[i].now = nan.Value()
 	}
 }
 

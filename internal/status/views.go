@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/nan"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/series"
 )
 
@@ -105,7 +106,7 @@ func (b *Board) overview(search string) overview {
 		}
 		st := s.standing()
 		o.Levels[st.level]++
-		if s.state != "" && s.state != string(engine.Scoring) {
+		if s.state != "" && s.state != string(result.Scoring) {
 			o.Unscored[s.state]++
 		}
 		t := tallies[s.workload()]
@@ -183,7 +184,7 @@ func (s *subject) view() *entityView {
 }
 
 func (b *Board) workloadRow(worst entityRow, count int) workloadRow {
-	none := number(absent)
+	none := number(nan.Value())
 	row := workloadRow{identity: worst.workload(), Worst: worst, Count: count, Progress: none, Current: none, Recommended: none}
 	if s := b.subjects[row.identity]; s != nil && !s.ended() {
 		row.Progress, row.Reason = number(s.progress), s.reason
@@ -211,16 +212,16 @@ func (st standing) row() entityRow {
 		row.Warning = st.warnings[len(st.warnings)-1]
 	}
 	if l := st.line(series.AnomalyScore, ""); l != nil {
-		spark := history{shift: st.shift, times: st.times, lines: []line{*l}}
+		spark := timeline{shift: st.shift, times: st.times, lines: []line{*l}}
 		spark.thin(sparkColumns)
 		row.Spark = numbers(spark.lines[0].values)
 	}
 	return row
 }
 
-func (h *history) plot() plot {
-	p := plot{Times: slices.Clone(h.times)}
-	for _, l := range h.lines {
+func (t *timeline) plot() plot {
+	p := plot{Times: slices.Clone(t.times)}
+	for _, l := range t.lines {
 		p.Lines = append(p.Lines, plotLine{series.Catalog[l.metric].Name, l.label, number(l.now), numbers(l.values)})
 	}
 	return p

@@ -11,8 +11,8 @@ import (
 	"github.com/foreshock/foreshock/internal/trend"
 )
 
-func record(points int, f func(t float64) float64) *trend.History {
-	var h trend.History
+func record(points int, f func(t float64) float64) *trend.Series {
+	var h trend.Series
 	for i := range points {
 		h.Add(trend.Point{At: float32(i), Value: float32(f(float64(i)))})
 	}

@@ -13,7 +13,7 @@ type alarm struct {
 
 func (j *Judge) alarm(s *Settings, e *Evidence) (a alarm) {
 	switch {
-	case e.Silent:
+	case e.Muted:
 		return a
 	case e.Deadlocked:
 		return alarm{cause: Deadlock}
@@ -53,7 +53,7 @@ func (j *Judge) learnedAlarm(s *Settings, e *Evidence) (a alarm) {
 	switch {
 	case harmful != [signals.Count]bool{}:
 		a.cause = j.diagnose(e, &harmful)
-	case fresh && (e.PlainInputs || e.Plain > anomalous):
+	case fresh && (e.AllCustom || e.CustomScore > anomalous):
 		a.cause = Unknown
 	}
 	return a

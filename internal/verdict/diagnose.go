@@ -1,8 +1,7 @@
 package verdict
 
 import (
-	"math"
-
+	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/signals"
 )
 
@@ -37,7 +36,7 @@ func (j *Judge) diagnose(e *Evidence, harmful *[signals.Count]bool) Cause {
 	cpu := e.Findings[signals.CPU].Score
 	switch {
 	case harmful[signals.Threads] && !busy && (leak != None || cpu < suspect/2):
-		if math.IsNaN(float64(e.Tracker.Now[signals.Blocked])) || j.warning == Deadlock {
+		if nan.Is(e.Tracker.Now[signals.Blocked]) || j.warning == Deadlock {
 			return Deadlock // without thread states, the likeliest reason for idle threads to pile up
 		}
 		return ThreadLeak

@@ -34,7 +34,7 @@ func (d *drift) worsening(s *Settings, e *Evidence) bool {
 				d.highest[signal], d.worsened = f.Score, e.Time
 			}
 		}
-		// A stock's own history shows a leak too slow to stand out between two models.
+		// A stock's own trend shows a leak too slow to stand out between two models.
 		if signal.Accumulates() && !climbing && e.Tracker.Now[signal] > f.Peak {
 			_, climbing = e.Tracker.Climb(signal, f.Slack/2)
 		}

@@ -1,8 +1,8 @@
 package verdict
 
 import (
-	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Forecast is when a resource runs out if its climb goes on.
@@ -43,7 +43,7 @@ var jvmResources = []resource{
 
 // forecast appends to dst a forecast for each resource that is climbing.
 func forecast(dst []Forecast, e *Evidence) []Forecast {
-	if e.Kind != sample.JVM {
+	if e.Kind != topology.JVM {
 		return resource{"container_memory", signals.Memory, MemoryLeak}.forecast(dst, e)
 	}
 	for _, r := range jvmResources {

@@ -19,8 +19,8 @@ type bout struct {
 func (c Cause) canBeHabit() bool { return c == CPUSpin || c == Slowdown || c == Unknown }
 
 const (
-	longestHabit = 4 * time.Hour
-	habitMemory  = 8 * day * time.Second
+	longestHabit  = 4 * time.Hour
+	habitLifetime = 8 * day * time.Second
 )
 
 // add notes a bout that has passed. What several replicas did at once is one bout.
@@ -37,7 +37,7 @@ func (h *Habits) add(b bout) {
 		if overlaps {
 			b.peak = max(b.peak, old.peak)
 		}
-		return overlaps || b.to.Sub(old.to) > habitMemory
+		return overlaps || b.to.Sub(old.to) > habitLifetime
 	})
 	h.bouts = append(h.bouts[max(len(h.bouts)+1-most, 0):], b)
 }

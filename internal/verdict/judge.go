@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"time"
 )
 
@@ -29,10 +30,10 @@ type Judge struct {
 // Decide weighs the evidence of the next sample.
 func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
 	j.forecasts = j.forecasts[:0]
-	if s.Forecasts && !e.Silent {
+	if s.Forecasts && !e.Muted {
 		j.forecasts = forecast(j.forecasts, e)
 	}
-	if e.Blind && j.warning != None {
+	if e.Resuming && j.warning != None {
 		return Verdict{Warning: j.warning, Forecasts: j.forecasts}
 	}
 	j.past.note(s, e)
@@ -89,10 +90,10 @@ func (j *Judge) update(s *Settings, e *Evidence, a alarm) (onset time.Time) {
 
 	j.alarms, j.calm, j.lastAlarm = j.alarms+1, 0, e.Time
 	if j.warning == None {
-		if a.climbed > 0 || s.Brief {
+		if a.climbed > 0 {
 			hold = briefly // a climb has shown already that it lasts
 		}
-		if j.alarms < hold {
+		if j.alarms < cmp.Or(s.WarnAfter, hold) {
 			return onset
 		}
 		const margin = 5 // windows before the evidence, in which a fault may have begun unseen

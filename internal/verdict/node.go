@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/detectors/kmeans"
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/internal/nan"
 )
 
 // Utilization is ADApt's device detector, for one resource of one node. It
@@ -29,7 +30,7 @@ const (
 
 // Observe takes in the share of the resource that is in use, or NaN.
 func (u *Utilization) Observe(at time.Time, share float32) {
-	if math.IsNaN(float64(share)) || math.IsInf(float64(share), 0) {
+	if nan.Is(share) || math.IsInf(float64(share), 0) {
 		u.Known = false
 		return
 	}
@@ -50,7 +51,7 @@ func (u *Utilization) level(share float32) float32 {
 	if !near(share, overutilized) {
 		return share // nothing near it is on the other side
 	}
-	points := kernel.Matrix{Rows: len(u.readings), Cols: 1, Data: u.readings}
+	points := matrix.Dense{Rows: len(u.readings), Cols: 1, Data: u.readings}
 	clusters, err := kmeans.Train(context.Background(), points, kmeans.Settings{K: 10, Elbow: true}, rand.New(rand.NewPCG(1, 0)))
 	if err != nil {
 		return share

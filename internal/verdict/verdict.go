@@ -6,8 +6,8 @@ package verdict
 import (
 	"time"
 
-	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Cause is what a warning is about.
@@ -39,30 +39,31 @@ type Settings struct {
 	// AdoptAfter is the same for a change in a process that had long been normal.
 	AdoptAfter time.Duration
 	Forecasts  bool
-	// Brief has a warning follow three anomalous samples, as in the papers.
-	Brief bool
+	// WarnAfter is how many samples in a row must argue for a warning. Zero
+	// leaves that to the step.
+	WarnAfter int
 }
 
 // Evidence is what is known of an entity after one sample.
 type Evidence struct {
-	Kind    sample.Kind
+	Kind    topology.Kind
 	Time    time.Time
 	Tracker *signals.Tracker
 	Habits  *Habits // of its workload
 	// Deadlocked is the JVM's own finding, where it reports one.
 	Deadlocked bool
-	// Silent says that any warning about the entity is another's to give.
-	Silent bool
+	// Muted says that the entity gets no warnings, because its trouble shows on another.
+	Muted bool
 
-	// Blind says that scoring is about to resume, after a gap or our own restart.
-	Blind    bool
+	// Resuming says that scoring is about to resume, after a gap or our own restart.
+	Resuming bool
 	Scored   bool
 	Score    float32
 	Findings [signals.Count]Finding
-	// Plain is the highest score among inputs that are no signals. Nothing is
-	// known of them, so any lasting anomaly counts.
-	Plain       float32
-	PlainInputs bool // the model has no other kind
+	// CustomScore is the highest score among the custom series. Nothing is known
+	// of them, so any lasting anomaly counts.
+	CustomScore float32
+	AllCustom   bool // the model watches nothing else
 	// Overload is the load over the highest that the model has seen.
 	Overload  float32
 	LoadKnown bool // CPU was scored against load

@@ -11,6 +11,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
+
+	"github.com/foreshock/foreshock/processor/foreshockrouteprocessor/internal/metadata"
 )
 
 // Config is empty: there is nothing to set.
@@ -18,8 +20,8 @@ type Config struct{}
 
 // NewFactory returns the factory of the foreshock_route processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(component.MustNewType("foreshock_route"), func() component.Config { return &Config{} },
-		processor.WithMetrics(createMetrics, component.StabilityLevelAlpha))
+	return processor.NewFactory(metadata.Type, func() component.Config { return &Config{} },
+		processor.WithMetrics(createMetrics, metadata.MetricsStability))
 }
 
 func createMetrics(ctx context.Context, settings processor.Settings, config component.Config, next consumer.Metrics) (processor.Metrics, error) {

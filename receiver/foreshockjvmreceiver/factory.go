@@ -11,15 +11,13 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
+
+	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/metadata"
 )
-
-const scopeName = "github.com/foreshock/foreshock/receiver/foreshockjvmreceiver"
-
-var componentType = component.MustNewType("foreshock_jvm")
 
 // NewFactory returns the factory of the foreshock_jvm receiver.
 func NewFactory() receiver.Factory {
-	return receiver.NewFactory(componentType, defaultConfig, receiver.WithMetrics(createMetrics, component.StabilityLevelAlpha))
+	return receiver.NewFactory(metadata.Type, defaultConfig, receiver.WithMetrics(createMetrics, metadata.MetricsStability))
 }
 
 func createMetrics(_ context.Context, settings receiver.Settings, config component.Config, next consumer.Metrics) (receiver.Metrics, error) {
@@ -28,7 +26,7 @@ func createMetrics(_ context.Context, settings receiver.Settings, config compone
 	if err != nil {
 		return nil, err
 	}
-	controller, err := scraperhelper.NewMetricsController(&cfg.Controller, settings, next, scraperhelper.AddMetricsScraper(componentType, s))
+	controller, err := scraperhelper.NewMetricsController(&cfg.Controller, settings, next, scraperhelper.AddMetricsScraper(metadata.Type, s))
 	if err != nil {
 		return nil, err
 	}

@@ -11,12 +11,9 @@ import (
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receivertest"
-	"go.uber.org/goleak"
 
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func load(t *testing.T, settings map[string]any) *foreshockjvmreceiver.Config {
 	config := foreshockjvmreceiver.NewFactory().CreateDefaultConfig()

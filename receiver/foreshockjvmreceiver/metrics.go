@@ -8,6 +8,7 @@ import (
 
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/cgroup"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/hsperf"
+	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/metadata"
 )
 
 func newResource(t *target, hostname string) pcommon.Resource {
@@ -42,7 +43,7 @@ func newWriter(metrics pmetric.Metrics, t *target, now time.Time) writer {
 	resource := metrics.ResourceMetrics().AppendEmpty()
 	t.resource.CopyTo(resource.Resource())
 	scope := resource.ScopeMetrics().AppendEmpty()
-	scope.Scope().SetName(scopeName)
+	scope.Scope().SetName(metadata.ScopeName)
 	return writer{scope.Metrics(), pcommon.NewTimestampFromTime(t.process.Started()), pcommon.NewTimestampFromTime(now)}
 }
 

@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/confine"
+	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/metadata"
 	"github.com/foreshock/foreshock/receiver/foreshockjvmreceiver/internal/process"
 )
 
@@ -24,7 +25,7 @@ import (
 type jvmScraper struct {
 	config    *Config
 	logger    *zap.Logger
-	telemetry *telemetry
+	telemetry telemetry
 	host      confine.Root
 	hostname  string
 
@@ -34,11 +35,11 @@ type jvmScraper struct {
 }
 
 func newScraper(config *Config, settings component.TelemetrySettings) (*jvmScraper, error) {
-	telemetry, err := newTelemetry(settings.MeterProvider.Meter(scopeName))
+	builder, err := metadata.NewTelemetryBuilder(settings)
 	if err != nil {
 		return nil, err
 	}
-	return &jvmScraper{config: config, logger: settings.Logger, telemetry: telemetry, host: confine.Root(config.RootPath)}, nil
+	return &jvmScraper{config: config, logger: settings.Logger, telemetry: telemetry{builder}, host: confine.Root(config.RootPath)}, nil
 }
 
 func (s *jvmScraper) Start(context.Context, component.Host) error {

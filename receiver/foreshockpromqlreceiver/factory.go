@@ -10,12 +10,14 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
+
+	"github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver/internal/metadata"
 )
 
 // NewFactory returns the factory of the foreshock_promql receiver.
 func NewFactory() receiver.Factory {
-	return receiver.NewFactory(component.MustNewType("foreshock_promql"), defaultConfig,
-		receiver.WithMetrics(createMetrics, component.StabilityLevelAlpha))
+	return receiver.NewFactory(metadata.Type, defaultConfig,
+		receiver.WithMetrics(createMetrics, metadata.MetricsStability))
 }
 
 func createMetrics(_ context.Context, settings receiver.Settings, config component.Config, next consumer.Metrics) (receiver.Metrics, error) {

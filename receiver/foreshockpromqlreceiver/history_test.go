@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/promql"
 	"github.com/foreshock/foreshock/internal/testkit/promqltest"
@@ -14,7 +15,7 @@ import (
 func TestOnlyTheLastMinuteOfTheHistoryCountsAsThePresent(t *testing.T) {
 	h := start(t, &promqltest.Server{Now: noon}, settings{"history": "1h"})
 	h.readUpTo(noon)
-	extractor, counts := features.NewExtractor(features.Config{}), map[bool]int{}
+	extractor, counts := features.NewExtractor(config.Input{}), map[bool]int{}
 	for _, md := range h.sink.AllMetrics() {
 		for _, s := range extractor.Add(md, time.Time{}).Samples {
 			counts[s.History]++

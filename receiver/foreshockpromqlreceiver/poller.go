@@ -14,6 +14,7 @@ import (
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 	"go.uber.org/zap"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/promql"
 )
@@ -49,7 +50,7 @@ func (p *poller) Start(ctx context.Context, host component.Host) (err error) {
 	if err != nil {
 		return err
 	}
-	builtIn := features.Config{}.Recognizer()
+	builtIn := features.Recognizer(config.Input{})
 	p.client, err = promql.NewClient(p.config.Client.Endpoint, p.config.Labels, p.http.Transport, func(name string) bool {
 		return builtIn(name) || slices.Contains(p.config.ExtraMetrics, name)
 	})

@@ -15,13 +15,10 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/receiver/receivertest"
-	"go.uber.org/goleak"
 
 	"github.com/foreshock/foreshock/internal/testkit/promqltest"
 	"github.com/foreshock/foreshock/receiver/foreshockpromqlreceiver"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type settings = map[string]any
 

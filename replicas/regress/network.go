@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/foreshock/foreshock/detectors/descent"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
 )
 
@@ -20,7 +21,7 @@ type Network struct {
 
 const mostHidden = 64
 
-type layers struct{ in, bias, out, outBias kernel.Matrix }
+type layers struct{ in, bias, out, outBias matrix.Dense }
 
 func carve(weights []float32, inputs, hidden int) layers {
 	c := kernel.Carver(weights)
@@ -33,8 +34,8 @@ func weightCount(inputs, hidden int) int { return (inputs+2)*hidden + 1 }
 func (n *Network) Predict(x []float32) float32 {
 	l := carve(n.Weights, len(x), n.Hidden)
 	var room [mostHidden]float32
-	hidden := kernel.Matrix{Rows: 1, Cols: n.Hidden, Data: room[:n.Hidden]}
-	l.excite(hidden, kernel.Matrix{Rows: 1, Cols: len(x), Data: x})
+	hidden := matrix.Dense{Rows: 1, Cols: n.Hidden, Data: room[:n.Hidden]}
+	l.excite(hidden, matrix.Dense{Rows: 1, Cols: len(x), Data: x})
 	return l.output(hidden.Data)
 }
 
@@ -46,7 +47,7 @@ func (n *Network) Validate(inputs int) error {
 	return nil
 }
 
-func (l layers) excite(hidden, x kernel.Matrix) {
+func (l layers) excite(hidden, x matrix.Dense) {
 	hidden.Fill(l.bias.Data)
 	kernel.MulAdd(hidden, x, l.in)
 }
@@ -63,19 +64,19 @@ func fitNetwork(ctx context.Context, p Params, d Data, rng *rand.Rand) (Model, e
 	inputs := d.X.Cols
 	n := &Network{Hidden: p.Hidden, Weights: make([]float32, weightCount(inputs, p.Hidden))}
 	l := carve(n.Weights, inputs, p.Hidden)
-	for _, layer := range []kernel.Matrix{l.in, l.out} {
+	for _, layer := range []matrix.Dense{l.in, l.out} {
 		for i := range layer.Data {
 			layer.Data[i] = float32(rng.NormFloat64() / math.Sqrt(float64(inputs+p.Hidden)))
 		}
 	}
 	x, xScales := standardize(d.X)
-	y, yScales := standardize(kernel.Matrix{Rows: len(d.Y), Cols: 1, Data: d.Y})
+	y, yScales := standardize(matrix.Dense{Rows: len(d.Y), Cols: 1, Data: d.Y})
 	examples := make([]int, len(d.Y))
 	for i := range examples {
 		examples[i] = i
 	}
 
-	var batch, hidden kernel.Matrix
+	var batch, hidden matrix.Dense
 	schedule := descent.Schedule{Epochs: p.Epochs, Batch: 64, Rate: 0.01, Anneal: true}
 	err := schedule.Minimize(ctx, n.Weights, examples, rng, func(dst []float32, rows []int) {
 		slope := carve(dst, inputs, p.Hidden)
@@ -102,9 +103,9 @@ func fitNetwork(ctx context.Context, p Params, d Data, rng *rand.Rand) (Model, e
 type scale struct{ centre, spread float32 }
 
 // standardize returns m with each column at mean 0 and deviation 1.
-func standardize(m kernel.Matrix) (kernel.Matrix, []scale) {
-	var columns, standard kernel.Matrix
-	columns.Transpose(m)
+func standardize(m matrix.Dense) (matrix.Dense, []scale) {
+	var columns, standard matrix.Dense
+	kernel.Transpose(&columns, m)
 	scales := make([]scale, m.Cols)
 	for j := range scales {
 		column := columns.Row(j)
@@ -121,7 +122,7 @@ func standardize(m kernel.Matrix) (kernel.Matrix, []scale) {
 		}
 		scales[j] = scale{centre, spread}
 	}
-	standard.Transpose(columns)
+	kernel.Transpose(&standard, columns)
 	return standard, scales
 }
 

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 )
 
 // Kind names a regressor.
@@ -34,7 +34,7 @@ type Model interface {
 
 // Data is examples in time order: Y[i] goes with row i of X. All are finite.
 type Data struct {
-	X kernel.Matrix
+	X matrix.Dense
 	Y []float32
 }
 

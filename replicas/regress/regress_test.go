@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/replicas/regress"
 )
 
 func examples(rows, inputs int, truth func(row int, x []float32) float64) regress.Data {
 	rng := rand.New(rand.NewPCG(1, 2))
-	d := regress.Data{X: kernel.NewMatrix(rows, inputs), Y: make([]float32, rows)}
+	d := regress.Data{X: matrix.New(rows, inputs), Y: make([]float32, rows)}
 	for i := range d.X.Data {
 		d.X.Data[i] = float32(rng.NormFloat64())
 	}

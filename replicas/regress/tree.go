@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 )
 
 const (
@@ -56,7 +56,7 @@ func newGrower(d Data, depth int, weight float32) *grower {
 
 // quantileEdges cuts each column at its quantiles, more finely towards both
 // ends: the rare rows there have the largest errors.
-func quantileEdges(x kernel.Matrix) [][bins]float32 {
+func quantileEdges(x matrix.Dense) [][bins]float32 {
 	edges := make([][bins]float32, x.Cols)
 	column := make([]float32, min(x.Rows, 16*bins))
 	for j := range edges {

@@ -21,7 +21,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/input/trace"
 	"github.com/foreshock/foreshock/internal/sample"
@@ -51,18 +51,18 @@ func main() {
 
 // compare trains on the week before the last third of a trace, and tests on that third.
 func compare(ctx context.Context, path, python string) error {
-	history, err := readMinutes(ctx, path)
+	demand, err := readMinutes(ctx, path)
 	if err != nil {
 		return err
 	}
 	const week, ahead = 7 * 24 * 60, 3
-	cut := len(history) * 2 / 3
-	past, future := replicas.Examples(history[:cut], max(cut-week, 0), ahead), replicas.Examples(history, cut, ahead)
+	cut := len(demand) * 2 / 3
+	past, future := replicas.Examples(demand[:cut], max(cut-week, 0), ahead), replicas.Examples(demand, cut, ahead)
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	row := func(regressor string, results ...result) {
 		var cells [4][]string
 		for _, r := range results {
-			mae, mape, rmse := errorsOf(history[cut:], future.Y, r.Rises)
+			mae, mape, rmse := errorsOf(demand[cut:], future.Y, r.Rises)
 			for i, cell := range []string{fmt.Sprintf("%.3f", mae), fmt.Sprintf("%.3f", mape), fmt.Sprintf("%.3f", rmse), fmt.Sprintf("%.0f", 1000*r.Seconds)} {
 				cells[i] = append(cells[i], cell)
 			}
@@ -94,27 +94,27 @@ func compare(ctx context.Context, path, python string) error {
 
 // readMinutes returns a trace as an advisor keeps it, the root of each minute's
 // mean, scaled as in a simulation.
-func readMinutes(ctx context.Context, path string) (history []float32, err error) {
+func readMinutes(ctx context.Context, path string) (demand []float32, err error) {
 	var recorder trace.Recorder
-	if _, err := input.Read(ctx, []string{path}, features.Config{}, func(batch sample.Batch) error {
+	if _, err := input.Read(ctx, []string{path}, config.Input{}, func(batch sample.Batch) error {
 		recorder.Add(batch)
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	demand, err := recorder.Trace("")
+	recorded, err := recorder.Trace("")
 	if err != nil {
 		return nil, err
 	}
-	load, err := demand.Scaled(trace.UsualPeak)
+	load, err := recorded.Scaled(trace.UsualPeak)
 	for minute := range slices.Chunk(load, 4) {
 		var mean float64
-		for _, demand := range minute {
-			mean += math.Sqrt(demand) / float64(len(minute))
+		for _, value := range minute {
+			mean += math.Sqrt(value) / float64(len(minute))
 		}
-		history = append(history, float32(mean))
+		demand = append(demand, float32(mean))
 	}
-	return history, err
+	return demand, err
 }
 
 func fit(ctx context.Context, p regress.Params, past, future regress.Data) (result, error) {

@@ -13,8 +13,8 @@ import (
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/detectors/kmeans"
 	"github.com/foreshock/foreshock/detectors/lstm"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/detectors/rbm"
-	"github.com/foreshock/foreshock/internal/kernel"
 )
 
 // timed runs work, which does so many operations, and reports the CPU time of one.
@@ -38,12 +38,12 @@ type shape struct {
 	rows, inputs, heads int
 }
 
-func eachShape(b *testing.B, run func(b *testing.B, s shape, data kernel.Matrix)) {
+func eachShape(b *testing.B, run func(b *testing.B, s shape, data matrix.Dense)) {
 	for _, s := range []shape{
 		{"published", detectors.PublishedSettings(), 45_801, 12, 3},
-		{"container", detectors.DefaultSettings(), 4000, 3, 3},
-		{"jvm", detectors.DefaultSettings(), 4000, 10, 10},
-		{"table", detectors.DefaultSettings(), 4000, 38, 38},
+		{"container", detectors.EnsembleSettings(), 4000, 3, 3},
+		{"jvm", detectors.EnsembleSettings(), 4000, 10, 10},
+		{"table", detectors.EnsembleSettings(), 4000, 38, 38},
 	} {
 		b.Run(s.name, func(b *testing.B) { run(b, s, series(s.rows, s.inputs)) })
 	}
@@ -58,14 +58,14 @@ func between(from, to int) (numbers []int) {
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
-func (s shape) trainLSTM(b *testing.B, data kernel.Matrix) *lstm.Network {
+func (s shape) trainLSTM(b *testing.B, data matrix.Dense) *lstm.Network {
 	n, err := lstm.Train(b.Context(), data, between(s.LSTM.Shape.Steps, data.Rows), between(0, s.heads), s.LSTM, seeded())
 	require.NoError(b, err)
 	return n
 }
 
 func BenchmarkPredict(b *testing.B) {
-	eachShape(b, func(b *testing.B, s shape, data kernel.Matrix) {
+	eachShape(b, func(b *testing.B, s shape, data matrix.Dense) {
 		n, steps := s.trainLSTM(b, data.Slice(0, 100)), s.LSTM.Shape.Steps
 		for _, batch := range []int{1, 50, 1000} {
 			b.Run(fmt.Sprint(batch), func(b *testing.B) {
@@ -78,7 +78,7 @@ func BenchmarkPredict(b *testing.B) {
 
 // BenchmarkExpect is the RBM's and k-means' share of scoring a row.
 func BenchmarkExpect(b *testing.B) {
-	eachShape(b, func(b *testing.B, s shape, data kernel.Matrix) {
+	eachShape(b, func(b *testing.B, s shape, data matrix.Dense) {
 		machine, err := rbm.Train(b.Context(), data, between(0, 100), s.RBM, seeded())
 		require.NoError(b, err)
 		clusters, err := kmeans.Train(b.Context(), data.Slice(0, 100), s.KMeans, seeded())
@@ -98,13 +98,13 @@ func BenchmarkExpect(b *testing.B) {
 }
 
 func BenchmarkTrainLSTM(b *testing.B) {
-	eachShape(b, func(b *testing.B, s shape, data kernel.Matrix) {
+	eachShape(b, func(b *testing.B, s shape, data matrix.Dense) {
 		timed(b, 1, func() { s.trainLSTM(b, data) })
 	})
 }
 
 func BenchmarkTrainRBM(b *testing.B) {
-	eachShape(b, func(b *testing.B, s shape, data kernel.Matrix) {
+	eachShape(b, func(b *testing.B, s shape, data matrix.Dense) {
 		rows := between(0, data.Rows)
 		timed(b, 1, func() {
 			_, err := rbm.Train(b.Context(), data, rows, s.RBM, seeded())
@@ -114,8 +114,8 @@ func BenchmarkTrainRBM(b *testing.B) {
 }
 
 func BenchmarkTrainKMeans(b *testing.B) {
-	eachShape(b, func(b *testing.B, s shape, data kernel.Matrix) {
-		if s.Papers != nil {
+	eachShape(b, func(b *testing.B, s shape, data matrix.Dense) {
+		if s.KMeans.Elbow {
 			data = series(3600, 6)
 		}
 		timed(b, 1, func() {

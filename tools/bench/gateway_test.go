@@ -15,6 +15,7 @@ import (
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	modelstore "github.com/foreshock/foreshock/model-store"
 	"github.com/foreshock/foreshock/replicas"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // launchGateway runs the shipped gateway config.
@@ -65,7 +66,7 @@ func BenchmarkExport(b *testing.B) {
 }
 
 // BenchmarkStart times a gateway with 1 and with 1,000 stored models, each with
-// its full memory, from its launch until /metrics shows them all in use.
+// its full training set, from its launch until /metrics shows them all in use.
 func BenchmarkStart(b *testing.B) {
 	eachSize(b, 1, 1000, func(b *testing.B, workloads int) {
 		models, fleet := storeModels(b, workloads), fakejvm.NewFleet(workloads, 1, epoch)
@@ -88,15 +89,15 @@ func BenchmarkStart(b *testing.B) {
 func storeModels(b *testing.B, workloads int) (models string) {
 	models = b.TempDir()
 	command(b, "train", "--models", models, recording(b, filepath.Join(b.TempDir(), "fleet.jsonl.gz"), fakejvm.NewFleet(1, 20, epoch), time.Hour, 0))
-	store, key := modelstore.New(modelstore.Directory(models)), modelstore.Key{Kind: "jvm", Workload: "service-0"}
+	store, key := modelstore.New(modelstore.Directory(models)), topology.Group{Workload: topology.Workload{Name: "service-0"}, Kind: topology.JVM}
 	model, err := store.LoadModel(b.Context(), key)
 	require.NoError(b, err)
-	memory, err := store.LoadMemory(b.Context(), key)
+	set, err := store.LoadTrainingSet(b.Context(), key)
 	require.NoError(b, err)
 	for _, j := range fakejvm.NewFleet(workloads, 1, epoch) {
-		model.Key.Workload, memory.Key.Workload = j.Workload, j.Workload
+		model.Group.Workload.Name, set.Group.Workload.Name = j.Workload, j.Workload
 		require.NoError(b, store.SaveModel(b.Context(), model))
-		require.NoError(b, store.SaveMemory(b.Context(), memory))
+		require.NoError(b, store.SaveTrainingSet(b.Context(), set))
 	}
 	return models
 }
@@ -107,20 +108,20 @@ func storeDemand(b *testing.B, models string, fleet fakejvm.Fleet) {
 	settings := replicas.DefaultSettings()
 	var advisor replicas.Advisor
 	state := advisor.State(&settings)
-	state.Measured, state.History = epoch, replicas.History{End: epoch.Unix() / 60}
+	state.Measured, state.Demand = epoch, replicas.Minutes{End: epoch.Unix() / 60}
 	for minute := range minutes {
-		state.History.Values = append(state.History.Values, float32(math.Sqrt(demand(minute))))
+		state.Demand.Values = append(state.Demand.Values, float32(math.Sqrt(demand(minute))))
 	}
 	advisor.Restore(&settings, state, epoch)
 	var err error
-	state.Model, err = advisor.Lesson(&settings).Fit(b.Context())
+	state.Model, err = advisor.Training(&settings).Fit(b.Context())
 	require.NoError(b, err)
 
 	store, stored := modelstore.New(modelstore.Directory(models)), ""
 	for _, j := range fleet {
 		if j.Workload != stored {
 			stored = j.Workload
-			require.NoError(b, store.SaveDemand(b.Context(), &modelstore.Demand{Key: modelstore.Key{Kind: "replicas", Workload: stored}, State: state}))
+			require.NoError(b, store.SaveDemand(b.Context(), &modelstore.Demand{Workload: topology.Workload{Name: stored}, State: state}))
 		}
 	}
 }

@@ -21,7 +21,7 @@ var targets = []target{
 
 var interfaces = []sizes{
 	{"OTLP in: a gRPC request", "./tools/bench", "Export", "1 JVM", "200 JVMs"},
-	{"the connector: emitting", "./internal/engine", "Emit", "10 JVMs", "1,000 JVMs"},
+	{"the connector: emitting", "./internal/pipeline", "Emit", "10 JVMs", "1,000 JVMs"},
 	{"the exporter: taking in results", exporter, "Fleet/consume", "100 entities", "50,000 entities"},
 	{"`/metrics`, gzipped", exporter, "Fleet/metrics", "100 entities", "50,000 entities"},
 	{"the status page's overview", exporter, "Fleet/overview", "100 entities", "50,000 entities"},

@@ -18,13 +18,14 @@ import (
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/testkit/soak"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // readStore decodes every file, and returns how far each workload's model reaches.
 func readStore(t *testing.T, directory string, workloads []string) map[string]time.Time {
 	store, reach := modelstore.New(modelstore.Directory(directory)), map[string]time.Time{}
 	for _, name := range workloads {
-		key := modelstore.Key{Kind: "jvm", Workload: name}
+		key := topology.Group{Workload: topology.Workload{Name: name}, Kind: topology.JVM}
 		m, err := store.LoadModel(t.Context(), key)
 		require.NoError(t, err)
 		if m != nil {
@@ -32,11 +33,11 @@ func readStore(t *testing.T, directory string, workloads []string) map[string]ti
 		}
 		_, err = store.LoadPreviousModel(t.Context(), key)
 		require.NoError(t, err)
-		_, err = store.LoadMemory(t.Context(), key)
+		_, err = store.LoadTrainingSet(t.Context(), key)
 		require.NoError(t, err)
 		_, err = store.LoadState(t.Context(), key)
 		require.NoError(t, err)
-		_, err = store.LoadDemand(t.Context(), modelstore.Key{Kind: "replicas", Workload: name})
+		_, err = store.LoadDemand(t.Context(), key.Workload)
 		require.NoError(t, err)
 	}
 	return reach

@@ -32,7 +32,7 @@ func TestRelease(t *testing.T) {
 		// Go fetches the module from that clone, and git talks to no server.
 		"GOPRIVATE": module, "GONOPROXY": module, "GONOSUMDB": module, "GIT_ALLOW_PROTOCOL": "file",
 		"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "url.file://" + origin + ".insteadOf", "GIT_CONFIG_VALUE_0": "https://" + module,
-		// The three builds then share what they compile.
+		// The builds then share what they compile.
 		"CGO_ENABLED": "0", "GOFLAGS": "-trimpath",
 		"GOBIN": t.TempDir(),
 	} {
@@ -63,6 +63,18 @@ func TestRelease(t *testing.T) {
 		t.Chdir(t.TempDir())
 		runToEnd(t, "go", "install", module+"/cmd/foreshock@"+commit)
 		runsTheDemo(t, filepath.Join(os.Getenv("GOBIN"), "foreshock"))
+	})
+
+	t.Run("library", func(t *testing.T) {
+		scratch := t.TempDir()
+		require.NoError(t, os.CopyFS(scratch, os.DirFS("testdata/library")))
+		t.Chdir(scratch)
+		runToEnd(t, "go", "mod", "init", "example.com/library")
+		runToEnd(t, "go", "get", module+"@"+commit)
+		runToEnd(t, "go", "mod", "tidy")
+		assert.Equal(t, "20 is anomalous: false\n200 is anomalous: true\n", runToEnd(t, "go", "run", ".", "models"))
+		assert.Contains(t, runToEnd(t, filepath.Join(os.Getenv("GOBIN"), "foreshock"), "inspect", "models"), "custom queue")
+		assert.NotContains(t, readText(t, "go.mod"), "go.opentelemetry.io", "the libraries need nothing of the Collector")
 	})
 
 	t.Run("builder", func(t *testing.T) {

@@ -47,7 +47,7 @@ func main() {
 // lab is what all runs share.
 type lab struct {
 	programs map[string]program // by service
-	shelves  map[string]shelf   // likewise, and by sidecarName
+	datasets map[string]dataset // likewise, and by sidecarName
 	sidecar  *sidecar
 	stalls   stalls
 	scratch  string
@@ -72,13 +72,13 @@ func recordPlan(ctx context.Context, o options) error {
 		return err
 	}
 
-	l := &lab{shelves: map[string]shelf{}, scratch: scratch}
+	l := &lab{datasets: map[string]dataset{}, scratch: scratch}
 	if l.programs, err = preparePrograms(ctx, p.Services, o, scratch); err != nil {
 		return err
 	}
 	for _, s := range p.Services {
 		for _, name := range []string{s.Name, sidecarName(s.Name)} {
-			if l.shelves[name], err = newShelf(filepath.Join(o.out, name)); err != nil {
+			if l.datasets[name], err = newDataset(filepath.Join(o.out, name)); err != nil {
 				return err
 			}
 		}

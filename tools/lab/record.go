@@ -11,14 +11,14 @@ import (
 
 const step = time.Second
 
-// record runs one JVM and shelves both views of it.
+// record runs one JVM and datasets both views of it.
 func (l *lab) record(ctx context.Context, r run) error {
-	own, err := l.shelves[r.service.Name].begin(r)
+	own, err := l.datasets[r.service.Name].begin(r)
 	if err != nil {
 		return err
 	}
 	defer own.discard()
-	outside, err := l.shelves[sidecarName(r.service.Name)].begin(r)
+	outside, err := l.datasets[sidecarName(r.service.Name)].begin(r)
 	if err != nil {
 		return err
 	}

@@ -3,13 +3,14 @@ package dialect
 import (
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // The k8s_cluster receiver, under its own names and the semantic conventions'.
 
 // containerSpec is apart from semconvContainer because it usually comes from
 // the cluster, at its own pace. Values in force come before values asked for.
-var containerSpec = Dialect{Kind: sample.Container, rules: []Rule{
+var containerSpec = Dialect{Kind: topology.Container, rules: []Rule{
 	{name: "k8s.container.cpu.limit.current", Form: Nonzero, Auxiliary: true, terms: into(sample.CPULimit)},
 	{name: "k8s.container.cpu.limit.desired", Form: Nonzero, Auxiliary: true, terms: into(sample.CPULimit)},
 	{name: "k8s.container.cpu.limit", Form: Nonzero, Auxiliary: true, terms: into(sample.CPULimit)},
@@ -60,25 +61,25 @@ var job = Dialect{Controller: "Job", rules: []Rule{
 	{name: "k8s.job.active_pods", terms: into(Desired)},
 }}
 
-var nodeSpec = Dialect{Kind: sample.Node, rules: []Rule{
+var nodeSpec = Dialect{Kind: topology.Node, rules: []Rule{
 	{name: "k8s.node.cpu.allocatable", Form: Nonzero, Auxiliary: true, terms: into(sample.CPUCount)},
 	{name: "k8s.node.allocatable_cpu", Form: Nonzero, Auxiliary: true, terms: into(sample.CPUCount)},
 }}
 
 // kube-state-metrics.
 
-var kubeContainer = Dialect{Kind: sample.Container, View: identity.KubeContainer, SeriesKeys: []string{"resource"}, rules: []Rule{
+var kubeContainer = Dialect{Kind: topology.Container, View: identity.KubeContainer, SeriesKeys: []string{"resource"}, rules: []Rule{
 	{name: "kube_pod_container_resource_limits", Form: Nonzero, Auxiliary: true, by: resources(sample.CPULimit, sample.MemoryLimit)},
 	{name: "kube_pod_container_resource_requests", Form: Nonzero, Auxiliary: true, by: resources(sample.CPURequest, sample.MemoryRequest)},
 	{name: "kube_pod_container_status_restarts", also: []string{"kube_pod_container_status_restarts_total"}, Auxiliary: true, terms: into(sample.Restarts)},
 }}
 
 var kubePod = Dialect{View: identity.KubePod, rules: []Rule{
-	{name: "kube_pod_info", terms: into(Own)},
-	{name: "kube_pod_owner", terms: into(Own)},
+	{name: "kube_pod_info", terms: into(Custom)},
+	{name: "kube_pod_owner", terms: into(Custom)},
 }}
 
-var kubeNode = Dialect{Kind: sample.Node, View: identity.KubeNode, SeriesKeys: []string{"resource"}, rules: []Rule{
+var kubeNode = Dialect{Kind: topology.Node, View: identity.KubeNode, SeriesKeys: []string{"resource"}, rules: []Rule{
 	{name: "kube_node_status_capacity", Form: Nonzero, Auxiliary: true, by: resources(sample.CPUCount, sample.MemoryLimit)},
 }}
 

@@ -3,11 +3,12 @@ package dialect
 import (
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // semconvContainer is kubeletstats, docker_stats and foreshock_jvm. cAdvisor
 // uses some of the same names, but also for pod totals and system cgroups.
-var semconvContainer = Dialect{Kind: sample.Container, where: conditions{"id": absent, "image": absent, "metrics_path": absent}, rules: []Rule{
+var semconvContainer = Dialect{Kind: topology.Container, where: conditions{"id": absent, "image": absent, "metrics_path": absent}, rules: []Rule{
 	{name: "container.cpu.time", unit: seconds, Form: Counter, terms: into(sample.CPU)},
 	{name: "container.cpu.usage.total", also: []string{"container.cpu.usage.nanoseconds"}, unit: nanoseconds, Form: Counter, terms: into(sample.CPU)},
 	{name: "container.cpu.usage", terms: into(Slot(sample.CPU), cpuUsage)},
@@ -31,7 +32,7 @@ var semconvContainer = Dialect{Kind: sample.Container, where: conditions{"id": a
 	{name: "container.uptime", unit: seconds, Auxiliary: true, terms: into(Uptime)},
 }}
 
-var cadvisor = Dialect{Kind: sample.Container, View: identity.Cgroup, SeriesKeys: []string{"cpu"}, Lingers: true, rules: []Rule{
+var cadvisor = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKeys: []string{"cpu"}, Lingers: true, rules: []Rule{
 	{name: "container_cpu_usage_seconds", Form: Counter, terms: into(sample.CPU)},
 	{name: "container_cpu_cfs_periods", Form: Counter, Auxiliary: true, terms: into(periods)},
 	{name: "container_cpu_cfs_throttled_periods", Form: Counter, Auxiliary: true, terms: into(throttledPeriods)},
@@ -42,14 +43,14 @@ var cadvisor = Dialect{Kind: sample.Container, View: identity.Cgroup, SeriesKeys
 }}
 
 // cadvisorSpec has the time of the scrape, while usage has that of cAdvisor's last look.
-var cadvisorSpec = Dialect{Kind: sample.Container, View: identity.Cgroup, SeriesKeys: []string{}, Lingers: true, rules: []Rule{
+var cadvisorSpec = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKeys: []string{}, Lingers: true, rules: []Rule{
 	{name: "container_spec_cpu_quota", Form: Nonzero, Auxiliary: true, terms: into(quota)},
 	{name: "container_spec_cpu_period", Form: Nonzero, Auxiliary: true, terms: into(quotaPeriod)},
 	{name: "container_spec_memory_limit", unit: bytes, Form: Nonzero, Auxiliary: true, terms: into(sample.MemoryLimit)},
 	{name: "container_start_time", unit: seconds, Form: Nonzero, Auxiliary: true, terms: into(StartTime)},
 }}
 
-var netdataCgroup = Dialect{Kind: sample.Container, View: identity.NetdataCgroup, SeriesKeys: []string{"dimension"}, rules: []Rule{
+var netdataCgroup = Dialect{Kind: topology.Container, View: identity.NetdataCgroup, SeriesKeys: []string{"dimension"}, rules: []Rule{
 	cgroupChart("cpu_percentage", anyOf(scaled(sample.CPU, 0.01), "user", "system")),
 	cgroupChart("throttled_percentage", cases{"throttled": scaled(sample.Throttled, 0.01)}),
 	cgroupChart("mem_MiB", anyOf(scaled(sample.MemoryResident, mebibyte), "rss", "anon")),

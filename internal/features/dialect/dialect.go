@@ -5,6 +5,7 @@ package dialect
 import (
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // all lists every dialect that is recognised.
@@ -20,11 +21,11 @@ var all = []*Dialect{
 // With neither Kind nor Controller, its points only say how names relate.
 type Dialect struct {
 	// Kind is the kind of entity described.
-	Kind sample.Kind
+	Kind topology.Kind
 	// Controller is the Kubernetes kind whose replicas the dialect counts.
 	Controller string
-	// Extra is the name of the feature, in a dialect made for a user's own series.
-	Extra string
+	// CustomFeature is the name of the feature, in a dialect made for a user's own series.
+	CustomFeature string
 	// ProblemKey is the attribute that says why the entity could not be read.
 	ProblemKey string
 

@@ -3,13 +3,14 @@ package dialect
 import (
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Several JVM libraries share names. The attributes tell them apart, and a
 // name that has none to go by is auxiliary.
 
 // micrometer is Spring Boot and others, through the OTLP or Prometheus registry.
-var micrometer = Dialect{Kind: sample.JVM, rules: []Rule{
+var micrometer = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "process.cpu.time", unit: nanoseconds, where: conditions{"state": absent}, Form: Counter, Auxiliary: true, terms: into(sample.CPU)},
 	{name: "process.cpu.usage", unit: ratio, Auxiliary: true, terms: into(cpuShare)},
 	{name: "system.cpu.count", Form: Nonzero, Auxiliary: true, terms: into(sample.CPUCount)},
@@ -40,7 +41,7 @@ var micrometer = Dialect{Kind: sample.JVM, rules: []Rule{
 var perPool, perArea = conditions{"id": present}, conditions{"id": absent}
 
 // clientJava is Prometheus' Java client and the JMX exporter agent, 1.x and 0.x.
-var clientJava = Dialect{Kind: sample.JVM, rules: []Rule{
+var clientJava = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "process_cpu_seconds", Form: Counter, Auxiliary: true, terms: into(sample.CPU)},
 
 	{name: "jvm_memory_used", unit: bytes, where: perArea, by: areasBy("area", pool.used)},
@@ -73,7 +74,7 @@ var clientJava = Dialect{Kind: sample.JVM, rules: []Rule{
 
 // mbeans is the producers that name metrics after the JVM's MXBeans: the JMX
 // scraper's legacy names, and Dropwizard under the prefixes jvm and vm.
-var mbeans = Dialect{Kind: sample.JVM, rules: []Rule{
+var mbeans = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "vm.cpu.load", Auxiliary: true, terms: into(sample.CPUShare)},
 
 	{name: "jvm.memory.*.used", also: []string{"vm.memory.*.used"}, unit: bytes, by: namedAreas(pool.used)},
@@ -109,7 +110,7 @@ func namedAreas(terms func(pool) []Term) []selector {
 	return areas
 }
 
-var elasticsearch = Dialect{Kind: sample.JVM, View: identity.Elasticsearch, SeriesKeys: []string{"area", "pool", "gc"}, rules: []Rule{
+var elasticsearch = Dialect{Kind: topology.JVM, View: identity.Elasticsearch, SeriesKeys: []string{"area", "pool", "gc"}, rules: []Rule{
 	{name: "elasticsearch_process_cpu_seconds", Form: Counter, terms: into(sample.CPU)},
 	{name: "elasticsearch_jvm_memory_used", unit: bytes, by: areasBy("area", pool.used)},
 	{name: "elasticsearch_jvm_memory_committed", unit: bytes, by: areasBy("area", pool.committed)},

@@ -203,7 +203,7 @@ func (x index) addRule(d *Dialect, number, rank int) {
 	}
 	if rule.count != "" {
 		add(rule.name, rule.unit, map[string]Part{"": SumPart, "_total": SumPart})
-		add(rule.count, plain, map[string]Part{"": CountPart, "_total": CountPart})
+		add(rule.count, unitless, map[string]Part{"": CountPart, "_total": CountPart})
 		return
 	}
 	for _, name := range append([]string{rule.name}, rule.also...) {

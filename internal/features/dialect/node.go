@@ -3,6 +3,7 @@ package dialect
 import (
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // busy picks the states in which a processor is not free for more work. Time
@@ -11,7 +12,7 @@ func busy(key string, terms []Term) []selector {
 	return by(key, anyOf(terms, "user", "nice", "system", "interrupt", "irq", "softirq", "steal", "guest", "guest_nice"))
 }
 
-var hostmetrics = Dialect{Kind: sample.Node, rules: []Rule{
+var hostmetrics = Dialect{Kind: topology.Node, rules: []Rule{
 	{name: "system.cpu.time", unit: seconds, Form: Counter, by: append(busy("state", into(sample.CPU)), busy("cpu.mode", into(sample.CPU))...)},
 	{name: "system.cpu.logical.count", Form: Nonzero, terms: into(sample.CPUCount)},
 	{name: "system.cpu.time", unit: seconds, Form: Counter, where: conditions{"state": "idle", "cpu": present}, terms: tally(sample.CPUCount)},
@@ -26,24 +27,24 @@ func memoryStates(scale float64) cases {
 	return states
 }
 
-var kubeletNode = Dialect{Kind: sample.Node, rules: []Rule{
+var kubeletNode = Dialect{Kind: topology.Node, rules: []Rule{
 	{name: "k8s.node.cpu.time", unit: seconds, Form: Counter, terms: into(sample.CPU)},
 	{name: "k8s.node.cpu.usage", terms: into(sample.CPU)},
 	{name: "k8s.node.memory.working_set", unit: bytes, terms: into(sample.MemoryWorkingSet)},
 	{name: "k8s.node.memory.available", unit: bytes, terms: into(memoryAvailable)},
 }}
 
-var cadvisorNode = Dialect{Kind: sample.Node, where: conditions{"id": "/"}, SeriesKeys: []string{"cpu"}, View: identity.Target, rules: []Rule{
+var cadvisorNode = Dialect{Kind: topology.Node, where: conditions{"id": "/"}, SeriesKeys: []string{"cpu"}, View: identity.Target, rules: []Rule{
 	{name: "container_cpu_usage_seconds", Form: Counter, terms: into(sample.CPU)},
 	{name: "container_memory_working_set", unit: bytes, terms: into(sample.MemoryWorkingSet)},
 }}
 
-var cadvisorMachine = Dialect{Kind: sample.Node, SeriesKeys: []string{}, View: identity.Target, rules: []Rule{
+var cadvisorMachine = Dialect{Kind: topology.Node, SeriesKeys: []string{}, View: identity.Target, rules: []Rule{
 	{name: "machine_cpu_cores", Form: Nonzero, Auxiliary: true, terms: into(sample.CPUCount)},
 	{name: "machine_memory", unit: bytes, Form: Nonzero, Auxiliary: true, terms: into(sample.MemoryLimit)},
 }}
 
-var nodeExporter = Dialect{Kind: sample.Node, SeriesKeys: []string{"cpu", "mode"}, View: identity.Target, rules: []Rule{
+var nodeExporter = Dialect{Kind: topology.Node, SeriesKeys: []string{"cpu", "mode"}, View: identity.Target, rules: []Rule{
 	{name: "node_cpu", unit: seconds, Form: Counter, by: busy("mode", into(sample.CPU))},
 	{name: "node_cpu", unit: seconds, Form: Counter, by: by("mode", cases{"idle": tally(sample.CPUCount)})},
 	{name: "node_memory_MemTotal", unit: bytes, Form: Nonzero, terms: into(sample.MemoryLimit)},
@@ -51,17 +52,17 @@ var nodeExporter = Dialect{Kind: sample.Node, SeriesKeys: []string{"cpu", "mode"
 }}
 
 var hostNames = Dialect{View: identity.Uname, rules: []Rule{
-	{name: "node_uname_info", terms: into(Own)},
-	{name: "netdata_info", terms: into(Own)},
+	{name: "node_uname_info", terms: into(Custom)},
+	{name: "netdata_info", terms: into(Custom)},
 }}
 
 // Netdata's values are rates already, and each of its collectors keeps its own time.
 var (
-	netdataCPU = Dialect{Kind: sample.Node, rules: []Rule{
+	netdataCPU = Dialect{Kind: topology.Node, rules: []Rule{
 		{name: "netdata_system_cpu_percentage_average", by: busy("dimension", scaled(sample.CPUShare, 0.01))},
 		{name: "netdata_cpu_cpu_percentage_average", Auxiliary: true, by: by("dimension", cases{"user": tally(sample.CPUCount)})},
 	}}
-	netdataMemory = Dialect{Kind: sample.Node, rules: []Rule{
+	netdataMemory = Dialect{Kind: topology.Node, rules: []Rule{
 		{name: "netdata_system_ram_MiB_average", by: by("dimension", memoryStates(mebibyte))},
 	}}
 )

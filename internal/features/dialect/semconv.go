@@ -1,9 +1,12 @@
 package dialect
 
-import "github.com/foreshock/foreshock/internal/sample"
+import (
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
+)
 
 // semconvJVM is the OpenTelemetry Java agent, the JMX scraper and foreshock_jvm.
-var semconvJVM = Dialect{Kind: sample.JVM, rules: []Rule{
+var semconvJVM = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "jvm.cpu.time", unit: seconds, Form: Counter, terms: into(sample.CPU)},
 	{name: "jvm.cpu.recent_utilization", unit: ratio, terms: into(cpuShare)},
 	{name: "jvm.cpu.count", Form: Nonzero, terms: into(sample.CPUCount)},
@@ -29,7 +32,7 @@ var semconvJVM = Dialect{Kind: sample.JVM, rules: []Rule{
 }}
 
 // unreadableJVM is what Foreshock's own receiver says of a JVM it cannot read.
-var unreadableJVM = Dialect{Kind: sample.JVM, ProblemKey: "reason", rules: []Rule{
+var unreadableJVM = Dialect{Kind: topology.JVM, ProblemKey: "reason", rules: []Rule{
 	{name: "foreshock.jvm.unreadable", unit: ratio, Form: Nonzero, Sporadic: true, terms: into(unreadable)},
 }}
 
@@ -38,7 +41,7 @@ func semconvPools(terms func(pool) []Term) []selector {
 }
 
 // oldJavaAgent is the agent's 1.x releases.
-var oldJavaAgent = Dialect{Kind: sample.JVM, rules: []Rule{
+var oldJavaAgent = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "process.runtime.jvm.cpu.utilization", unit: ratio, terms: into(sample.CPUShare)},
 
 	{name: "process.runtime.jvm.memory.usage", unit: bytes, by: poolsOrAreas("pool", "type", pool.used)},

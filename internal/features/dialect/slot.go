@@ -16,7 +16,7 @@ const (
 	StartTime                                    // seconds since 1970
 	Desired                                      // replicas
 	Ready                                        // replicas
-	Own                                          // a user's series
+	Custom                                       // a custom series
 
 	cpuShare // of the processors available
 	cpuUsage // cores, as the kubelet divides them by the request and the limit

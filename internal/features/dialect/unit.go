@@ -4,7 +4,7 @@ package dialect
 type unit uint8
 
 const (
-	plain unit = iota
+	unitless unit = iota
 	ratio
 	bytes
 	seconds
@@ -15,10 +15,10 @@ const (
 // scales gives, for each way to write a unit, its size in the base unit. The
 // same words serve as a metric's unit and as the suffix of its name.
 var scales = [...]map[string]float64{
-	plain:   nil,
-	ratio:   {"ratio": 1},
-	bytes:   {"bytes": 1},
-	seconds: times, milliseconds: times, nanoseconds: times,
+	unitless: nil,
+	ratio:    {"ratio": 1},
+	bytes:    {"bytes": 1},
+	seconds:  times, milliseconds: times, nanoseconds: times,
 }
 
 var times = map[string]float64{
@@ -29,7 +29,7 @@ var times = map[string]float64{
 }
 
 // assumed is each unit's own size.
-var assumed = [...]float64{plain: 1, ratio: 1, bytes: 1, seconds: 1, milliseconds: 1e-3, nanoseconds: 1e-9}
+var assumed = [...]float64{unitless: 1, ratio: 1, bytes: 1, seconds: 1, milliseconds: 1e-3, nanoseconds: 1e-9}
 
 // onlyScale returns the unit's size if every way to write it has the same, and otherwise 0.
 func (u unit) onlyScale() float64 {

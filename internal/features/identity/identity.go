@@ -5,7 +5,6 @@ package identity
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +32,8 @@ const (
 	containerName // the runtime's name, as opposed to the name within a pod
 	host
 	fieldCount
+
+	processID = fieldCount // which is kept as a number
 )
 
 // keys lists the attributes that give each field, the most trusted first. Each
@@ -56,15 +57,13 @@ var keys = [fieldCount][]string{
 	host:             {"host.name"},
 }
 
-var pidKeys = []string{"process.pid", "process_pid"}
-
 type meaning struct {
 	field field
 	trust uint8
 }
 
 var meanings = func() map[string]meaning {
-	m := map[string]meaning{}
+	m := map[string]meaning{"process.pid": {processID, 1}, "process_pid": {processID, 1}}
 	for f, names := range keys {
 		for i, name := range names {
 			trust := uint8(2 * (len(names) - i))
@@ -76,17 +75,6 @@ var meanings = func() map[string]meaning {
 	}
 	return m
 }()
-
-// lengths has, for each first byte, a bit for the length of every key that
-// Overlay reads. It turns away nearly all others without a look-up.
-var lengths = func() (bits [256]uint64) {
-	for _, key := range slices.AppendSeq(slices.Clone(pidKeys), maps.Keys(meanings)) {
-		bits[key[0]] |= 1 << len(key)
-	}
-	return bits
-}()
-
-func mayBeKey(key string) bool { return key != "" && lengths[key[0]]>>len(key)&1 != 0 }
 
 // Identity is what attributes say about their subject. Its strings are the
 // attributes' own until Clone is called.
@@ -103,15 +91,13 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 	var own Identity
 	var trust [fieldCount]uint8
 	for key, value := range attrs.All() {
-		if !mayBeKey(key) {
-			continue
-		}
-		if m, ok := meanings[key]; ok && m.trust > trust[m.field] {
+		switch m := meanings[key]; {
+		case m.field == processID:
+			own.pid = integer(value)
+		case m.trust > trust[m.field]:
 			if text := value.AsString(); text != "" {
 				own.fields[m.field], trust[m.field] = text, m.trust
 			}
-		} else if slices.Contains(pidKeys, key) {
-			own.pid = integer(value)
 		}
 	}
 	if theirs, ours := own.fields[pod], id.fields[pod]; theirs != "" && ours != "" && theirs != ours {
@@ -125,7 +111,7 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 
 // IsKey reports whether Overlay reads the attribute.
 func IsKey(key string) bool {
-	return mayBeKey(key) && (meanings[key].trust > 0 || slices.Contains(pidKeys, key))
+	return meanings[key].trust > 0
 }
 
 func integer(v pcommon.Value) int64 {
@@ -197,13 +183,9 @@ func (id *Identity) ReplicaKeys() []uint64 {
 	return keys
 }
 
-func hash(parts ...string) uint64 {
-	var h uint64
+func hash(parts ...string) (h uint64) {
 	for _, part := range parts {
-		h = (h ^ h>>29) * 0x9e3779b97f4a7c15 // so that the order matters
-		if part != "" {
-			h += xxh3.HashString(part)
-		}
+		h = xxh3.HashStringSeed(part, h)
 	}
-	return h * 0x9e3779b97f4a7c15
+	return h
 }

@@ -15,8 +15,8 @@ func (id *Identity) Namespace() string {
 // Pod returns the pod's name, if known.
 func (id *Identity) Pod() string { return id.fields[pod] }
 
-// Role returns the container's name within its pod, if known.
-func (id *Identity) Role() string { return id.fields[container] }
+// Container returns the container's name within its pod, if known.
+func (id *Identity) Container() string { return id.fields[container] }
 
 // Node returns the Kubernetes node's name, if known.
 func (id *Identity) Node() string { return id.fields[node] }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Step is the time between two values of a trace.
@@ -42,7 +43,7 @@ const shortestTrace, longestTrace = 10 * time.Minute, 400 * 24 * time.Hour
 // Recorder collects the series that a trace can be made of: each column of a
 // table, and each workload's CPU. Its zero value is ready.
 type Recorder struct {
-	series map[string]map[sample.Entity][]point
+	series map[string]map[topology.Entity][]point
 }
 
 type point struct {
@@ -54,9 +55,9 @@ type point struct {
 func (r *Recorder) Add(batch sample.Batch) {
 	for i := range batch.Samples {
 		s := &batch.Samples[i]
-		if s.Entity.Kind == sample.Custom {
-			for _, extra := range s.Extra {
-				r.add(extra.Name, s, extra.Value)
+		if s.Entity.Kind == topology.Custom {
+			for _, custom := range s.Custom {
+				r.add(custom.Name, s, custom.Value)
 			}
 		} else if s.Values.Has(sample.CPU) {
 			r.add(s.Entity.Workload.String(), s, s.Values[sample.CPU])
@@ -66,10 +67,10 @@ func (r *Recorder) Add(batch sample.Batch) {
 
 func (r *Recorder) add(name string, s *sample.Sample, value float64) {
 	if r.series == nil {
-		r.series = map[string]map[sample.Entity][]point{}
+		r.series = map[string]map[topology.Entity][]point{}
 	}
 	if r.series[name] == nil {
-		r.series[name] = map[sample.Entity][]point{}
+		r.series[name] = map[topology.Entity][]point{}
 	}
 	r.series[name][s.Entity] = append(r.series[name][s.Entity], point{s.Time, value})
 }
@@ -110,13 +111,13 @@ func (r *Recorder) Trace(name string) (Trace, error) {
 
 // countOnce returns the entities' points, the earliest first. Where there are
 // containers, the JVMs inside them are left out.
-func countOnce(entities map[sample.Entity][]point) (parts [][]point) {
-	ids := slices.SortedFunc(maps.Keys(entities), func(a, b sample.Entity) int {
+func countOnce(entities map[topology.Entity][]point) (parts [][]point) {
+	ids := slices.SortedFunc(maps.Keys(entities), func(a, b topology.Entity) int {
 		return cmp.Or(entities[a][0].at.Compare(entities[b][0].at), cmp.Compare(a.Name, b.Name))
 	})
-	contained := slices.ContainsFunc(ids, func(id sample.Entity) bool { return id.Kind == sample.Container })
+	contained := slices.ContainsFunc(ids, func(id topology.Entity) bool { return id.Kind == topology.Container })
 	for _, id := range ids {
-		if !contained || id.Kind == sample.Container {
+		if !contained || id.Kind == topology.Container {
 			parts = append(parts, entities[id])
 		}
 	}

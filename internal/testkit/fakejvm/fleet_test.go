@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
@@ -13,7 +14,7 @@ import (
 
 func TestAFleetReportsTheKnobsThatATestHasTurned(t *testing.T) {
 	now := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
-	fleet, x := fakejvm.NewFleet(1, 1, now), features.NewExtractor(features.Config{})
+	fleet, x := fakejvm.NewFleet(1, 1, now), features.NewExtractor(config.Input{})
 	fleet[0].OpenFiles = 3000
 	for range 20 {
 		now = now.Add(15 * time.Second)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/prometheus/otlptranslator"
 
-	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/glossary"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/series"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
@@ -42,7 +42,7 @@ func causesTable() (string, error) {
 }
 
 func statesTable() (string, error) {
-	states, err := constants[engine.State]()
+	states, err := constants[result.State]()
 	rows := [][]string{{"State", "Meaning"}}
 	for _, c := range states {
 		rows = append(rows, []string{code(c.value), explain(c, glossary.States)})

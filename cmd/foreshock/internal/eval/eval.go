@@ -11,15 +11,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
 // Options says what to measure.
 type Options struct {
-	Settings engine.Settings
-	Input    features.Config
+	Settings config.Pipeline
+	Input    config.Input
 	Methods  []string // empty means all
 	// Every keeps one sample in so many, as a slower scrape would.
 	Every   int

@@ -14,7 +14,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
 	"github.com/foreshock/foreshock/cmd/foreshock/internal/eval"
-	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
@@ -58,7 +58,7 @@ func service(t *testing.T) string {
 }
 
 func measure(t *testing.T, dir string, change func(*eval.Options)) map[string]eval.Summary {
-	o := eval.Options{Settings: engine.DefaultSettings(), Every: 1, Methods: []string{"foreshock"}}
+	o := eval.Options{Settings: config.DefaultPipeline(), Every: 1, Methods: []string{"foreshock"}}
 	change(&o)
 	reports, err := eval.Run(t.Context(), dir, o, func(string) {})
 	require.NoError(t, err)
@@ -125,7 +125,7 @@ func TestMistakesInTheLabelsAreNamed(t *testing.T) {
 		dir := t.TempDir()
 		record(t, dir, "train", start, 1, nil)
 		write(t, dir, "runs.csv", runs)
-		_, err := eval.Run(t.Context(), dir, eval.Options{Settings: engine.DefaultSettings(), Every: 1}, func(string) {})
+		_, err := eval.Run(t.Context(), dir, eval.Options{Settings: config.DefaultPipeline(), Every: 1}, func(string) {})
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/cmd/foreshock/internal/eval/baseline"
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/detectors"
-	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
@@ -32,18 +32,18 @@ type method struct {
 }
 
 func methods() []method {
-	all := []method{{name: "foreshock", detect: throughEngine(func(*engine.Settings) {})}}
+	all := []method{{name: "foreshock", detect: throughPipeline(func(*config.Pipeline) {})}}
 	// The learned scores alone, together and one by one.
-	all = append(all, method{name: "no_forecasts", detect: throughEngine(func(s *engine.Settings) { s.Forecasts = false })})
+	all = append(all, method{name: "no_forecasts", detect: throughPipeline(func(s *config.Pipeline) { s.Forecasts = false })})
 	for _, name := range detectors.Names {
-		all = append(all, method{name: name, detect: throughEngine(func(s *engine.Settings) {
+		all = append(all, method{name: name, detect: throughPipeline(func(s *config.Pipeline) {
 			s.Detectors, s.Forecasts = []string{name}, false
 		})})
 	}
 	for d, name := range detectors.Names {
-		published := throughEngine(func(s *engine.Settings) { s.Detectors, s.Preset = []string{name}, engine.Published })
+		published := throughPipeline(func(s *config.Pipeline) { s.Detectors, s.Preset = []string{name}, config.PublishedPreset })
 		// The LSTM paper warns at the first large error, and the others want a burst.
-		all = append(all, method{name: "published_" + name, detect: warnAfter([detectors.Count]int{1, burst, burst}[d], published)})
+		all = append(all, method{name: "published_" + name, detect: warnAfter([detectors.Algorithms]int{1, burst, burst}[d], published)})
 	}
 	return append(all,
 		method{name: "som", detect: warnAfter(burst, throughBaseline(baseline.TrainMap, trainingOnly)), needsLabels: true},

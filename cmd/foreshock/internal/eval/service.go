@@ -11,6 +11,7 @@ import (
 	"github.com/foreshock/foreshock/internal/input"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // service is one workload's recordings, in memory.
@@ -25,7 +26,7 @@ type service struct {
 type run struct {
 	file, instance, scenario string
 	samples                  []sample.Sample
-	subject                  sample.Entity // the entity that the labels are about
+	subject                  topology.Entity // the entity that the labels are about
 
 	// A recording has one fault or none. A table has a label for each row instead.
 	cause          verdict.Cause
@@ -77,7 +78,7 @@ func readSamples(ctx context.Context, paths []string, o Options) (samples []samp
 		last   time.Time
 		totals sample.Values
 	}
-	entities := map[sample.Entity]*skipped{}
+	entities := map[topology.Entity]*skipped{}
 	_, err = input.Read(ctx, paths, o.Input, func(batch sample.Batch) error {
 		for _, s := range batch.Samples {
 			e := entities[s.Entity]
@@ -94,7 +95,7 @@ func readSamples(ctx context.Context, paths []string, o Options) (samples []samp
 				for _, f := range o.Without {
 					s.Values[f] = sample.NoValues()[f]
 				}
-				s.Extra, e.since, e.totals = slices.Clone(s.Extra), s.Time, sample.Values{}
+				s.Custom, e.since, e.totals = slices.Clone(s.Custom), s.Time, sample.Values{}
 				samples = append(samples, s)
 			}
 			e.count++

@@ -5,8 +5,9 @@ package baseline
 import (
 	"math"
 
-	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Scorer gives each sample a score, on a scale where 1 is a fair first guess
@@ -15,14 +16,14 @@ type Scorer func([]sample.Sample) []float32
 
 // table returns the given features of JVM samples, or all series of custom
 // ones, with absent values as zero.
-func table(samples []sample.Sample, features []sample.Feature, width int) kernel.Matrix {
-	m := kernel.NewMatrix(len(samples), width)
+func table(samples []sample.Sample, features []sample.Feature, width int) matrix.Dense {
+	m := matrix.New(len(samples), width)
 	for i := range samples {
 		s, row := &samples[i], m.Row(i)
 		for j := range row {
 			switch {
-			case s.Entity.Kind == sample.Custom && j < len(s.Extra):
-				row[j] = float32(s.Extra[j].Value)
+			case s.Entity.Kind == topology.Custom && j < len(s.Custom):
+				row[j] = float32(s.Custom[j].Value)
 			case j < len(features) && s.Values.Has(features[j]):
 				row[j] = float32(s.Values[features[j]])
 			}
@@ -33,10 +34,10 @@ func table(samples []sample.Sample, features []sample.Feature, width int) kernel
 
 // scaler returns a function that tabulates samples with each column's healthy
 // range mapped to 0..1.
-func scaler(healthy []sample.Sample, features []sample.Feature) func([]sample.Sample) kernel.Matrix {
+func scaler(healthy []sample.Sample, features []sample.Feature) func([]sample.Sample) matrix.Dense {
 	width := len(features)
-	if healthy[0].Entity.Kind == sample.Custom {
-		width = len(healthy[0].Extra)
+	if healthy[0].Entity.Kind == topology.Custom {
+		width = len(healthy[0].Custom)
 	}
 	low, high := make([]float32, width), make([]float32, width)
 	for at, x := range table(healthy, features, width).Data {
@@ -46,7 +47,7 @@ func scaler(healthy []sample.Sample, features []sample.Feature) func([]sample.Sa
 			low[j], high[j] = min(low[j], x), max(high[j], x)
 		}
 	}
-	return func(samples []sample.Sample) kernel.Matrix {
+	return func(samples []sample.Sample) matrix.Dense {
 		m := table(samples, features, width)
 		for at := range m.Data {
 			j := at % width

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/foreshock/foreshock/detectors/kmeans"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/preset"
 	"github.com/foreshock/foreshock/internal/sample"
-	"github.com/foreshock/foreshock/internal/signals"
 )
 
 const (
@@ -23,10 +24,10 @@ const (
 // together, so a sample scores by how far its winning neuron is from that
 // neuron's neighbours.
 func TrainMap(healthy []sample.Sample) Scorer {
-	scale := scaler(healthy, signals.PapersFeatures)
+	scale := scaler(healthy, preset.PublishedFeatures)
 	rows, rng := scale(healthy), rand.New(rand.NewPCG(1, 0))
 	// A neuron is a column, so that one kernel call gives all their distances.
-	weights, distances := kernel.NewMatrix(rows.Cols, side*side), kernel.NewMatrix(1, side*side)
+	weights, distances := matrix.New(rows.Cols, side*side), matrix.New(1, side*side)
 	for i := range weights.Data {
 		weights.Data[i] = rng.Float32()
 	}
@@ -41,8 +42,8 @@ func TrainMap(healthy []sample.Sample) Scorer {
 		})
 	}
 
-	var neurons kernel.Matrix
-	neurons.Transpose(weights)
+	var neurons matrix.Dense
+	kernel.Transpose(&neurons, weights)
 	areas := make([]float32, neurons.Rows)
 	for neuron := range areas {
 		around(neuron, 1, func(neighbour, _ int) { areas[neuron] += manhattan(neurons.Row(neuron), neurons.Row(neighbour)) })

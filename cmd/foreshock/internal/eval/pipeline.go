@@ -1,0 +1,105 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/foreshock/foreshock/config"
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/pipeline"
+	"github.com/foreshock/foreshock/internal/result"
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/task"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// throughPipeline detects as the product does, with the settings adjusted.
+func throughPipeline(adjust func(*config.Pipeline)) detectFunc {
+	return func(ctx context.Context, s *service, o Options, threshold float64) ([][]moment, error) {
+		settings := o.Settings
+		settings.Threshold = threshold
+		adjust(&settings)
+		if o.Live {
+			all := slices.Clone(s.train)
+			for _, r := range s.runs {
+				all = append(all, r.samples...)
+			}
+			slices.SortStableFunc(all, func(a, b sample.Sample) int { return a.Time.Compare(b.Time) })
+			return replay(ctx, pipeline.NewReplay(settings, nil), all, s.runs)
+		}
+
+		store, err := s.trained(ctx, settings)
+		if err != nil {
+			return nil, err
+		}
+		settings.Learning.Frozen = true
+		var said [][]moment
+		for i, r := range s.runs {
+			one, err := replay(ctx, pipeline.NewReplay(settings, store), r.samples, s.runs[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			said = append(said, one...)
+		}
+		return said, nil
+	}
+}
+
+func replay(ctx context.Context, p *pipeline.Pipeline, samples []sample.Sample, runs []*run) ([][]moment, error) {
+	said := make([][]moment, len(runs))
+	note := func(scored *result.Entity) {
+		m := moment{at: scored.Time, score: scored.Score, warning: scored.Warning, exhaustion: math.NaN()}
+		if seconds, ok := scored.Soonest(); ok {
+			m.exhaustion = seconds
+		}
+		for i, r := range runs {
+			if r.subject == scored.ID && !m.at.Before(r.samples[0].Time) && !m.at.After(r.samples[len(r.samples)-1].Time) {
+				said[i] = append(said[i], m)
+			}
+		}
+	}
+	for i := range samples {
+		if _, err := p.Replay(ctx, sample.Batch{Samples: samples[i : i+1]}, note, failure); err != nil {
+			return nil, err
+		}
+	}
+	return said, nil
+}
+
+// failure passes over entities with nothing to learn from, which then go undetected.
+func failure(done *task.Task) error {
+	if errors.Is(done.Err, detectors.ErrTooLittleData) {
+		return nil
+	}
+	return done.Err
+}
+
+// trained returns the models of the service's healthy recordings.
+func (s *service) trained(ctx context.Context, settings config.Pipeline) (*modelstore.Store, error) {
+	train, _ := s.models.LoadOrStore(settings.Preset, sync.OnceValues(func() (*modelstore.Store, error) {
+		store := modelstore.New(&files{})
+		trainer := pipeline.NewTrainer(settings)
+		for i := range s.train {
+			trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
+		}
+		return store, trainer.Train(ctx, store, failure)
+	}))
+	return train.(func() (*modelstore.Store, error))()
+}
+
+// files is a modelstore.Backend in memory.
+type files struct{ byName sync.Map }
+
+func (f *files) Get(_ context.Context, name string) ([]byte, error) {
+	stored, _ := f.byName.Load(name)
+	content, _ := stored.([]byte)
+	return content, nil
+}
+
+func (f *files) Set(_ context.Context, name string, content []byte) error {
+	f.byName.Store(name, content)
+	return nil
+}

@@ -1,0 +1,124 @@
+// Package detectors learns from healthy rows of numbers, and scores new rows on
+// one scale: above 1 is anomalous.
+//
+// A Detector is built from three algorithms: an LSTM, an RBM and k-means. There
+// are two ways to put them together. Ensemble is Foreshock's own, and Published
+// follows the papers that the algorithms come from.
+package detectors
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/foreshock/foreshock/detectors/kmeans"
+	"github.com/foreshock/foreshock/detectors/lstm"
+	"github.com/foreshock/foreshock/detectors/matrix"
+	"github.com/foreshock/foreshock/detectors/rbm"
+	"github.com/foreshock/foreshock/internal/kernel"
+)
+
+// Detector scores rows. It never changes once it is trained, so goroutines may share it.
+type Detector interface {
+	// Describe returns its inputs and networks, which must not be changed.
+	Describe() *Parts
+	// Lookback is how many rows must lead up to a row for it to be scored.
+	Lookback() int
+	// Score judges the newest row of each subject. For each subject in turn,
+	// rows holds its last Lookback()+1 rows, oldest first, with NaN for absent
+	// values. The result is valid until s is used again.
+	Score(s *Scratch, rows matrix.Dense, subjects []Subject, vote Vote) []Score
+	// CanReplace returns ErrWorse if it is no fit successor to the detector in
+	// service, which may be nil.
+	CanReplace(incumbent Detector) error
+	// Validate reports whether a detector read from a file is safe to score with.
+	Validate() error
+}
+
+// MaxLookback bounds every detector's Lookback.
+const MaxLookback = 15
+
+// Algorithm is one of the three in a detector. Users see each as a detector of its own.
+type Algorithm int
+
+// The algorithms, and how many there are.
+const (
+	LSTM Algorithm = iota
+	RBM
+	KMeans
+	Algorithms
+)
+
+// Names is what users call the algorithms.
+var Names = [Algorithms]string{"lstm", "rbm", "kmeans"}
+
+func (a Algorithm) String() string { return Names[a] }
+
+// Harm says which deviations of an input count. Models store these values.
+type Harm uint8
+
+// The directions of harm.
+const (
+	Harmless Harm = iota // context, which only explains other inputs
+	Rise
+	Change // either way
+)
+
+// Input describes one column.
+type Input struct {
+	Name  string
+	Harm  Harm
+	Slack float32 // a deviation too small to matter, in the input's own unit
+	// FollowsLoad marks an input that more load may rightly raise.
+	FollowsLoad bool
+}
+
+// Parts is what every detector is made of.
+type Parts struct {
+	Inputs []Input
+	Load   *Load   // nil where load is not taken into account
+	Scales []Scale // one per input
+
+	LSTM   *lstm.Network
+	RBM    *rbm.Machine
+	KMeans *kmeans.Clusters
+}
+
+// Describe returns p, so that a detector that embeds it has this method.
+func (p *Parts) Describe() *Parts { return p }
+
+// validate checks the parts, given how wide the rows for the RBM and for k-means are.
+func (p *Parts) validate(rbmWidth, kmeansWidth int) error {
+	if p.LSTM == nil || p.RBM == nil || p.KMeans == nil {
+		return errors.New("an algorithm is missing")
+	}
+	for a, err := range [Algorithms]error{p.LSTM.Validate(), p.RBM.Validate(), p.KMeans.Validate()} {
+		if err != nil {
+			return fmt.Errorf("%v: %w", Algorithm(a), err)
+		}
+	}
+	width := len(p.Inputs)
+	if len(p.Scales) != width || p.LSTM.Inputs != width || p.RBM.Visible != rbmWidth || p.KMeans.Dimensions != kmeansWidth {
+		return fmt.Errorf("the algorithms do not all fit its %d inputs", width)
+	}
+	for i, s := range p.Scales {
+		if in := p.Inputs[i]; in.Harm > Change || s.Spread <= 0 || s.Low > s.High || !kernel.Finite([]float32{s.Centre, s.Spread, s.Low, s.High, in.Slack}) {
+			return fmt.Errorf("input %q has no valid scale", in.Name)
+		}
+	}
+	return errors.Join(p.Load.validate(width), validateLookback(p.LSTM.Shape.Steps))
+}
+
+func validateLookback(rows int) error {
+	if rows > MaxLookback {
+		return fmt.Errorf("it looks back %d rows, and at most %d are kept", rows, MaxLookback)
+	}
+	return nil
+}
+
+func (p *Parts) validateTolerances(a Algorithm, tolerances []float32) error {
+	if len(tolerances) != len(p.Inputs) || !kernel.Finite(tolerances) || slices.Min(tolerances) <= 0 {
+		return fmt.Errorf("%v: its tolerances are not %d positive numbers", a, len(p.Inputs))
+	}
+	return nil
+}

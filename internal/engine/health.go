@@ -1,0 +1,41 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/internal/verdict"
+)
+
+// Health says what may be learned from an entity's latest sample.
+type Health struct {
+	// Healthy says that the newest row of its window may be learned.
+	Healthy bool
+	// WindowReady says that all rows of its window may, and that no earlier
+	// window that was ready had any of them.
+	WindowReady bool
+	// Novel says of a ready window that the detector does not describe it well.
+	Novel bool
+	// FaultSince is set when a warning begins. From that time on, rows that
+	// were called healthy may not have been.
+	FaultSince time.Time
+}
+
+// streak counts an entity's healthy rows since its window was last ready.
+type streak struct {
+	rows  int
+	novel bool
+}
+
+// assess works out the entity's Health from the verdict on its latest sample.
+func (ent *Entity) assess(v *verdict.Verdict) {
+	ent.Health = Health{Healthy: v.Healthy && ent.Window.length > 0, FaultSince: v.Onset}
+	if !ent.Health.Healthy {
+		ent.streak.rows = 0
+		return
+	}
+	ent.streak = streak{ent.streak.rows + 1, ent.streak.novel || v.Novel}
+	if ent.streak.rows == WindowRows {
+		ent.Health.WindowReady, ent.Health.Novel = true, ent.streak.novel
+		ent.streak = streak{}
+	}
+}

@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/nan"
+	"github.com/foreshock/foreshock/internal/result"
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/verdict"
+	"github.com/foreshock/foreshock/topology"
+)
+
+// isMuted reports whether a group gets no warnings, given all the groups of its
+// workload. A node's trouble shows in its workloads, and a JVM that can be read
+// knows its container best.
+func isMuted(id topology.Group, related []*Group) bool {
+	if id.Kind != topology.Container {
+		return id.Kind == topology.Node
+	}
+	return slices.ContainsFunc(related, func(g *Group) bool {
+		return g.ID.Kind == topology.JVM && (g.ID.Container == id.Container || g.ID.Container == "") &&
+			len(g.Entities) > 0 && g.Entities[0].problem == ""
+	})
+}
+
+// judge completes the entity's result and health. The score is nil where there is none.
+func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted bool) {
+	g, r := round.Group, &ent.Result
+	e.evidence = verdict.Evidence{
+		Time: r.Time, Kind: g.ID.Kind, Tracker: ent.Tracker, Habits: &g.habits, Muted: muted,
+		Resuming: r.State == result.FillingWindow, Deadlocked: ent.Values[sample.ThreadsDeadlocked] > 0,
+	}
+	r.Score, r.Detectors, r.Features = 0, [detectors.Algorithms]float32{}, r.Features[:0]
+	if score != nil {
+		r.Score, r.Detectors = score.Combined, score.ByAlgorithm
+		g.addFindings(&e.evidence, ent, score)
+	}
+	v := ent.judge.Decide(&e.judging, &e.evidence)
+	if v.Warning == verdict.None && ent.restarts.Looping(r.Time) {
+		v.Warning, v.Healthy = verdict.CrashLoop, false
+	}
+	if e.AssumeHealthy {
+		v.Healthy, v.Onset = true, time.Time{}
+	}
+	ent.assess(&v)
+
+	if v.Warning != r.Warning {
+		round.Events = append(round.Events, result.Event{Entity: r.ID, Time: r.Time, From: r.Warning, To: v.Warning})
+	}
+	r.Warning, r.Forecasts = v.Warning, v.Forecasts
+	r.NoHeapEvidence = g.ID.Kind == topology.JVM && e.judging.Forecasts && ent.Tracker.AwaitsCollection()
+	if score != nil && (r.Score > 1 || r.Warning != verdict.None) {
+		r.Features = g.explain(r.Features, ent, score)
+	}
+	if g.ID.Kind == topology.Node {
+		e.judgeNode(ent)
+	}
+}
+
+// addFindings adds the detector's view to the evidence.
+func (g *Group) addFindings(evidence *verdict.Evidence, ent *Entity, score *detectors.Score) {
+	parts, row := g.detector.Describe(), ent.Window.Row(0)
+	evidence.Scored, evidence.Score, evidence.AllCustom = true, score.Combined, g.Schema.AllCustom()
+	if load := parts.Load; load != nil {
+		evidence.LoadKnown, evidence.Overload = true, cell(row, g.columns[load.Input])/load.Peak
+	}
+	for j, in := range parts.Inputs {
+		signal, ok := g.Schema.Signal(g.columns[j])
+		if !ok {
+			evidence.CustomScore = max(evidence.CustomScore, score.Inputs[j])
+			continue
+		}
+		evidence.Findings[signal] = verdict.Finding{
+			Watched: !nan.Is(cell(row, g.columns[j])),
+			Score:   score.Inputs[j], Expected: score.Expected[j], Slack: in.Slack, Peak: parts.Scales[j].High,
+		}
+	}
+}
+
+// explain appends the few inputs that make up most of a score, highest first.
+func (g *Group) explain(dst []result.Feature, ent *Entity, score *detectors.Score) []result.Feature {
+	const few, minor = 3, 0.25
+	highest := slices.Max(score.Inputs)
+	for j, in := range g.detector.Describe().Inputs {
+		observed := cell(ent.Window.Row(0), g.columns[j])
+		if score.Inputs[j] > minor*highest && in.Harm != detectors.Harmless && !nan.Is(observed) {
+			dst = append(dst, result.Feature{Name: in.Name, Score: score.Inputs[j], Observed: observed, Expected: score.Expected[j]})
+		}
+	}
+	slices.SortStableFunc(dst, func(a, b result.Feature) int { return cmp.Compare(b.Score, a.Score) })
+	return dst[:min(len(dst), few)]
+}

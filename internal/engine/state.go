@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"maps"
+
+	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/internal/verdict"
+)
+
+// EntityState is what another engine needs to go on with an entity's warning and forecasts.
+type EntityState struct {
+	Name     string
+	Signals  signals.State
+	Verdict  verdict.State
+	Restarts verdict.Restarts
+}
+
+// States returns a copy of the state of each entity. It includes those that
+// were given to Resume and may yet report.
+func (g *Group) States() []EntityState {
+	var states []EntityState
+	for _, ent := range g.Entities {
+		states = append(states, EntityState{ent.Result.ID.Name, ent.Tracker.State(), ent.judge.State(ent.Tracker.Pace.Window()), ent.restarts})
+	}
+	maps.DeleteFunc(g.toResume, func(_ string, s *EntityState) bool { return g.Latest.Sub(s.Signals.Latest) > keepGroupFor })
+	for name, s := range g.toResume {
+		if g.byName[name] == nil {
+			states = append(states, *s)
+		}
+	}
+	return states
+}
+
+// Resume has each entity take up its state, now or when it next reports.
+func (g *Group) Resume(states []EntityState) {
+	g.toResume = map[string]*EntityState{}
+	for i := range states {
+		g.toResume[states[i].Name] = &states[i]
+	}
+	for _, ent := range g.Entities {
+		g.resume(ent)
+	}
+}
+
+func (g *Group) resume(ent *Entity) {
+	state := g.toResume[ent.Result.ID.Name]
+	// While history is being played, the state may be from a time that is yet to come.
+	if state == nil || state.Signals.Latest.After(ent.Result.Time) {
+		return
+	}
+	delete(g.toResume, state.Name)
+	ent.restarts = state.Restarts
+	if sameProcess := !ent.Started.After(state.Signals.Latest); sameProcess {
+		ent.Tracker.Resume(&state.Signals)
+		ent.judge.Resume(&state.Verdict)
+		ent.Result.Warning = state.Verdict.Warning
+	}
+}

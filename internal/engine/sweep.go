@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/result"
+	"github.com/foreshock/foreshock/internal/verdict"
+	"github.com/foreshock/foreshock/topology"
+)
+
+const (
+	// KeepEntityFor is how long a silent entity keeps its trends and its record of restarts.
+	KeepEntityFor = 20 * time.Minute
+	// keepGroupFor is how long a silent group keeps its detector.
+	keepGroupFor = time.Hour
+)
+
+// Sweep forgets what has long been silent, or in a very large fleet all that is
+// silent. It asks release before it forgets a group, and returns the warnings
+// that ended with their entities. It may be called at any rate: swept is false
+// if the last sweep was too recent for another.
+func (e *Engine) Sweep(now time.Time, release func(*Group) bool) (ended []result.Event, swept bool) {
+	const crowdedEntities, crowdedWorkloads = 150_000, 20_000
+	every, keepEntity, keepGroup := time.Minute, KeepEntityFor, keepGroupFor
+	if e.entities > crowdedEntities || len(e.workloads) > crowdedWorkloads {
+		every, keepEntity, keepGroup = 5*time.Second, 0, 0
+	}
+	if now.Sub(e.swept).Abs() < every {
+		return nil, false
+	}
+	e.swept = now
+
+	for id, groups := range e.workloads {
+		for _, g := range groups {
+			g.Entities = slices.DeleteFunc(g.Entities, func(ent *Entity) bool {
+				gone := now.Sub(ent.Seen) > keepEntity && !e.isReporting(g, ent, now)
+				if gone {
+					ended = e.forget(ended, g, &ent.Result)
+				}
+				return gone
+			})
+		}
+		e.workloads[id] = slices.DeleteFunc(groups, func(g *Group) bool {
+			return len(g.Entities) == 0 && now.Sub(g.Seen) > keepGroup && release(g)
+		})
+		if len(e.workloads[id]) == 0 {
+			delete(e.workloads, id)
+		}
+	}
+	return ended, true
+}
+
+// forget takes an entity out of the indexes, and appends the end of its warning, if it has one.
+func (e *Engine) forget(ended []result.Event, g *Group, last *result.Entity) []result.Event {
+	delete(g.byName, last.ID.Name)
+	e.entities--
+	if g.ID.Kind == topology.Node {
+		delete(e.nodes, last.ID.Name)
+	}
+	if last.Warning == verdict.None {
+		return ended
+	}
+	return append(ended, result.Event{Entity: last.ID, Time: last.Time, From: last.Warning})
+}

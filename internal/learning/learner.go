@@ -1,0 +1,132 @@
+// Package learning keeps each group's healthy samples, and decides when to
+// train a new model on them.
+package learning
+
+import (
+	"time"
+
+	"github.com/foreshock/foreshock/config"
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/preset"
+	"github.com/foreshock/foreshock/topology"
+)
+
+// Model is a group's detector, and what that was trained on. It is never changed.
+type Model struct {
+	Group    topology.Group
+	Detector detectors.Detector
+	Step     time.Duration // between the samples that it was trained on
+	From, To time.Time     // the first and the last of them
+	Samples  int
+}
+
+// Learner learns from one group, and gives it its detectors.
+type Learner struct {
+	Set TrainingSet
+
+	group  *engine.Group
+	config *config.Learning
+	preset *preset.Preset
+
+	model     *Model    // nil until there is one
+	attempted time.Time // the latest training, by the data's clock
+	training  bool      // one is queued or running
+
+	// What has happened to the set since the latest training.
+	hasNews      bool // it has gained rows that the model describes badly, or lost some that the model knows
+	hasAnomalies bool // it has gained rows that the model calls anomalous: they are the new normal
+}
+
+// NewLearner returns the learner for a group. cfg must have its defaults filled in.
+func NewLearner(g *engine.Group, cfg *config.Learning, p *preset.Preset) *Learner {
+	return &Learner{Set: newTrainingSet(g), group: g, config: cfg, preset: p}
+}
+
+// Model returns the model in use, or nil.
+func (l *Learner) Model() *Model { return l.model }
+
+// Use puts a model that was trained elsewhere to use.
+func (l *Learner) Use(m *Model) {
+	l.install(m)
+	l.attempted = m.To
+}
+
+func (l *Learner) install(m *Model) {
+	l.model = m
+	l.group.SetDetector(m.Detector)
+}
+
+// Learn keeps what is healthy of entities that have just been judged.
+func (l *Learner) Learn(entities []*engine.Entity) {
+	if l.group.Frozen {
+		return
+	}
+	for _, ent := range entities {
+		health, name := &ent.Health, ent.Result.ID.Name
+		if !health.FaultSince.IsZero() {
+			l.unlearn(name, engine.Seconds(health.FaultSince))
+		}
+		l.hasAnomalies = l.hasAnomalies || (health.Healthy && ent.Result.Score > 1)
+		if health.WindowReady {
+			l.Set.add(packWindow(name, &ent.Window))
+			l.hasNews = l.hasNews || health.Novel
+		}
+	}
+}
+
+// unlearn drops what an entity contributed from the onset of its fault, which
+// is only recognised once it is under way.
+func (l *Learner) unlearn(entity string, onset float64) {
+	l.Set.remove(func(e packedEpisode) bool {
+		faulty := e.entity == entity && e.last >= onset
+		l.hasNews = l.hasNews || (faulty && e.first <= engine.Seconds(l.attempted))
+		return faulty
+	})
+}
+
+// Progress is how close the group is to having a model, from 0 to 1.
+func (l *Learner) Progress() float64 {
+	const untrained = 0.99 // only a model completes it
+	if l.model != nil {
+		return 1
+	}
+	return min(l.gathered(), untrained)
+}
+
+// gathered is how much the set has of what a model needs, from 0 to 1.
+func (l *Learner) gathered() float64 {
+	return min(1, float64(l.Set.rows())/float64(l.config.MinSamples), l.Set.span()/l.config.MinSpan.Seconds())
+}
+
+// IsTraining reports whether a Training has begun, and has not been finished or cancelled.
+func (l *Learner) IsTraining() bool { return l.training }
+
+// Due reports whether it is time to train. The wait grows with how much the last
+// model knew, so that a young one is replaced within minutes and a seasoned one
+// every few hours.
+func (l *Learner) Due() bool {
+	if l.training || l.group.Frozen || !l.group.IsService || l.gathered() < 1 {
+		return false
+	}
+	c := l.config
+	wait := c.RetrainAfter
+	if m := l.model; m != nil {
+		known := m.To.Sub(m.From)
+		switch {
+		case !l.hasAnomalies && l.Set.span() < min(known.Seconds(), week)/2:
+			return false // a model from elsewhere that knows far more than the set does
+		case l.hasNews || l.stepHasChanged():
+			wait = min(max(known/20, c.RetrainAfter/2), c.RetrainEvery/6)
+		case l.Set.last > engine.Seconds(m.To):
+			wait = min(max(known, c.RetrainAfter), c.RetrainEvery)
+		default:
+			return false // nothing has been learned since
+		}
+	}
+	return l.group.Latest.Sub(l.attempted) >= wait
+}
+
+func (l *Learner) stepHasChanged() bool {
+	return l.group.Step > 2*l.model.Step || l.group.Step < l.model.Step/2
+}

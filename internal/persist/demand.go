@@ -1,0 +1,125 @@
+package persist
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/foreshock/foreshock/internal/advice"
+	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/learning"
+	"github.com/foreshock/foreshock/internal/task"
+	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/replicas"
+)
+
+// Demand looks after the file of what one workload's advice rests on.
+type Demand struct {
+	state
+	settings *Settings
+	workload *advice.Workload
+
+	// isService says that it has had a count after learning.min_lifetime, in
+	// this run or an earlier one. Until then it is not worth a file.
+	isService  bool
+	saved      time.Time // of the advice that was last saved, by the data's clock
+	savedCount int
+}
+
+// NewDemand reads nothing yet, since many workloads get no advice.
+func NewDemand(settings *Settings, w *advice.Workload) *Demand {
+	return &Demand{state: settings.initialState(), settings: settings, workload: w}
+}
+
+// Judged is to be called after each round of one of the workload's groups, once the advice is renewed.
+func (d *Demand) Judged(r *engine.Round) {
+	// While history was being played, the stored demand was from a time yet to come.
+	if !r.GapSince.IsZero() || r.HistoryEnded {
+		d.on(absence)
+	}
+	latest, at := d.workload.Latest()
+	hasCount := latest.Recommended > 0
+	d.isService = d.isService || (hasCount && at.Sub(d.workload.First()) >= d.settings.Learning.MinLifetime)
+	switch {
+	// The first samples have no rates yet, and the stored count is of most use then.
+	case (hasCount || latest.Reason == replicas.NoData) && d.on(load):
+		d.settings.Tasks.Add(task.Load, task.ForDemand(d.workload.ID), &demandLoad{owner: d})
+	case hasCount && d.isService && d.saveIsDue(latest, at):
+		d.save()
+	}
+}
+
+// saveIsDue saves about hourly, which bounds what a crash can lose. A count
+// above the present one is saved at once and kept fresh, since a collector
+// without it would hold on to the present one. That is state rather than
+// learning, so it is saved even when learning is frozen.
+func (d *Demand) saveIsDue(latest replicas.Advice, at time.Time) bool {
+	const unmet, usual = 3 * time.Minute, time.Hour
+	since := at.Sub(cmp.Or(d.saved, d.workload.First()))
+	if latest.Recommended > latest.Current {
+		return latest.Recommended > d.savedCount || since >= unmet
+	}
+	return !d.settings.Learning.Frozen && since.Hours() >= (1+task.Stagger(d.workload.ID)/2)*usual.Hours()
+}
+
+// Flush saves what has been learned since the last save, if the state allows.
+func (d *Demand) Flush() {
+	if _, at := d.workload.Latest(); d.isService && !d.settings.Learning.Frozen && at.After(d.saved) {
+		d.save()
+	}
+}
+
+func (d *Demand) save() {
+	if d.on(save) {
+		d.settings.Tasks.Add(task.Save, task.ForDemand(d.workload.ID), &demandSave{owner: d})
+	}
+}
+
+type demandLoad struct {
+	owner *Demand
+	found *modelstore.Demand
+}
+
+func (*demandLoad) Prepare() {}
+
+func (l *demandLoad) Run(ctx context.Context) (_ *learning.Model, err error) {
+	l.found, err = l.owner.settings.Store.LoadDemand(ctx, l.owner.workload.ID)
+	return nil, err
+}
+
+func (l *demandLoad) Finish(error) {
+	d := l.owner
+	if l.found != nil {
+		d.workload.Resume(l.found.State)
+		d.isService = true
+	}
+	d.on(d.settings.afterLoad())
+}
+
+func (l *demandLoad) Cancel() { l.owner.on(cancel) }
+
+type demandSave struct {
+	owner    *Demand
+	snapshot *replicas.State // nil if the workload has fallen behind since the task was queued
+}
+
+func (s *demandSave) Prepare() {
+	d := s.owner
+	if d.state == interrupted {
+		return
+	}
+	latest, at := d.workload.Latest()
+	s.snapshot, d.saved, d.savedCount = d.workload.State(), at, latest.Recommended
+}
+
+func (s *demandSave) Run(ctx context.Context) (*learning.Model, error) {
+	if s.snapshot == nil {
+		return nil, nil
+	}
+	d := s.owner
+	err := d.settings.Store.SaveDemand(ctx, &modelstore.Demand{Workload: d.workload.ID, State: s.snapshot})
+	return nil, saveError(err, d.settings.Learning.Frozen)
+}
+
+func (s *demandSave) Finish(error) { s.owner.on(finish) }
+func (s *demandSave) Cancel()      { s.owner.on(cancel) }

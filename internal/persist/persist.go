@@ -1,0 +1,54 @@
+// Package persist keeps the pipeline in step with a store that other collectors
+// may write to as well. It decides when to read and write, and converts between
+// the stages' types and the stored ones.
+//
+// Each group, and each workload's demand, is in one of the states in state.go,
+// and has at most one task out.
+package persist
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+
+	"github.com/foreshock/foreshock/config"
+	"github.com/foreshock/foreshock/internal/task"
+	modelstore "github.com/foreshock/foreshock/model-store"
+)
+
+// Settings is what all groups and workloads of a pipeline share.
+type Settings struct {
+	Store *modelstore.Store // nil stores nothing
+	// ReadOnce reads only models and demand, once, and writes nothing. It is for replays.
+	ReadOnce bool
+	Tasks    *task.Queue
+
+	Preset   config.Preset
+	Learning config.Learning // with its defaults filled in
+}
+
+func (s *Settings) initialState() state {
+	if s.Store == nil {
+		return detached
+	}
+	return behind
+}
+
+// afterLoad is the event with which a load ends.
+func (s *Settings) afterLoad() event {
+	if s.ReadOnce {
+		return detach
+	}
+	return finish
+}
+
+// saveError passes over two errors that are no fault. Something later is stored
+// if the workload is another collector's now, or while its history is being
+// played. And frozen models may well be mounted read-only.
+func saveError(err error, frozen bool) error {
+	readOnly := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	if errors.Is(err, modelstore.ErrSuperseded) || (frozen && readOnly) {
+		return nil
+	}
+	return err
+}

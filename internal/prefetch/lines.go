@@ -1,8 +1,0 @@
-//go:build amd64 && !purego
-
-package prefetch
-
-import "unsafe"
-
-//go:noescape
-func lines(start unsafe.Pointer, size uintptr)
