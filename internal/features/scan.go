@@ -58,9 +58,7 @@ type nodeMetric struct {
 // scan returns the points of md, those of each source in time order. They are
 // valid until the next call.
 func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
-	clear(s.points)
-	s.points = s.points[:0]
-	s.now, s.latest, s.unordered = now, 0, false
+	s.points, s.now, s.latest, s.unordered = s.points[:0], now, 0, false
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)
 	}
@@ -227,11 +225,11 @@ func hashAttributes(attrs pcommon.Map, only []string) (hash uint64, namesSubject
 		return hash, false
 	}
 	for key, value := range attrs.All() {
-		if identity.IsKey(key) {
+		if keyHash := xxh3.HashString(key); identity.IsKey(keyHash) {
 			namesSubject = true
-			continue
+		} else {
+			hash += (keyHash | 1) * hashValue(value)
 		}
-		hash += (xxh3.HashString(key) | 1) * hashValue(value)
 	}
 	return hash, namesSubject
 }

@@ -39,7 +39,7 @@ const (
 // keys lists the attributes that give each field, the most trusted first. Each
 // is also read with underscores, unless an earlier field has that spelling: after
 // a scrape service.name is the job, and service_name what the service calls itself.
-var keys = [fieldCount][]string{
+var keys = [...][]string{
 	namespace:        {"k8s.namespace.name", "namespace", "kubernetes_namespace"},
 	owner:            {"k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name", "k8s.cronjob.name"},
 	batchJob:         {"k8s.job.name"},
@@ -55,6 +55,7 @@ var keys = [fieldCount][]string{
 	containerID:      {"container.id"},
 	containerName:    {"container.name"},
 	host:             {"host.name"},
+	processID:        {"process.pid"},
 }
 
 type meaning struct {
@@ -62,13 +63,14 @@ type meaning struct {
 	trust uint8
 }
 
-var meanings = func() map[string]meaning {
-	m := map[string]meaning{"process.pid": {processID, 1}, "process_pid": {processID, 1}}
+// meanings is keyed by the xxh3 hash of an attribute's name, which the caller of IsKey has anyway.
+var meanings = func() map[uint64]meaning {
+	m := map[uint64]meaning{}
 	for f, names := range keys {
 		for i, name := range names {
 			trust := uint8(2 * (len(names) - i))
-			m[name] = meaning{field(f), trust}
-			if translated := strings.ReplaceAll(name, ".", "_"); m[translated].trust == 0 {
+			m[xxh3.HashString(name)] = meaning{field(f), trust}
+			if translated := xxh3.HashString(strings.ReplaceAll(name, ".", "_")); m[translated].trust == 0 {
 				m[translated] = meaning{field(f), trust + 1}
 			}
 		}
@@ -91,7 +93,7 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 	var own Identity
 	var trust [fieldCount]uint8
 	for key, value := range attrs.All() {
-		switch m := meanings[key]; {
+		switch m := meanings[xxh3.HashString(key)]; {
 		case m.field == processID:
 			own.pid = integer(value)
 		case m.trust > trust[m.field]:
@@ -109,10 +111,8 @@ func (id *Identity) Overlay(attrs pcommon.Map) {
 	id.pid = cmp.Or(own.pid, id.pid)
 }
 
-// IsKey reports whether Overlay reads the attribute.
-func IsKey(key string) bool {
-	return meanings[key].trust > 0
-}
+// IsKey reports whether Overlay reads the attribute whose name has this xxh3 hash.
+func IsKey(hash uint64) bool { return meanings[hash].trust > 0 }
 
 func integer(v pcommon.Value) int64 {
 	if v.Type() == pcommon.ValueTypeInt {
