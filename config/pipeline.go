@@ -62,9 +62,9 @@ type Learning struct {
 	MinLifetime time.Duration `mapstructure:"min_lifetime"`
 	// WarmUp is how long a new process's activity says nothing about its health.
 	WarmUp time.Duration `mapstructure:"warm_up"`
-	// RetrainAfter is the shortest wait between two trainings. It is halved when
-	// something new has been learned. Zero means 10m, or MinSpan if that is shorter.
-	RetrainAfter time.Duration `mapstructure:"retrain_after"`
+	// MinRetrainInterval is the wait between a young model and the next, or half
+	// of it if something new has been learned. Zero means 10m, or MinSpan if that is shorter.
+	MinRetrainInterval time.Duration `mapstructure:"min_retrain_interval"`
 	// RetrainEvery is the longest time between two models. Young ones are
 	// replaced sooner.
 	RetrainEvery time.Duration `mapstructure:"retrain_every"`
@@ -97,14 +97,17 @@ func DefaultPipeline() Pipeline {
 	}
 }
 
-// The range of min_samples. No model is trained on less than FewestSamples.
-const FewestSamples, mostSamples = 64, 2048
+// The range of min_samples.
+const (
+	FewestSamples = 64 // no model is trained on less
+	mostSamples   = 2048
+)
 
 // WithDefaults fills in the durations that are left at zero.
 func (l Learning) WithDefaults() Learning {
-	// One who shortens min_span wants a model sooner, which these would hold up.
+	// A min_span under 10m lowers these too, or they would delay the first model.
 	usual := min(10*time.Minute, l.MinSpan)
-	l.MinLifetime, l.SettleAfter, l.RetrainAfter = cmp.Or(l.MinLifetime, usual), cmp.Or(l.SettleAfter, usual), cmp.Or(l.RetrainAfter, usual)
+	l.MinLifetime, l.SettleAfter, l.MinRetrainInterval = cmp.Or(l.MinLifetime, usual), cmp.Or(l.SettleAfter, usual), cmp.Or(l.MinRetrainInterval, usual)
 	return l
 }
 
@@ -116,6 +119,9 @@ func (l Learning) Freezes(w topology.Workload) bool { return l.Frozen || l.Rolls
 
 // Validate names each wrong setting and what is allowed.
 func (l Learning) Validate() error {
+	if err := atLeast("min_span", l.MinSpan, time.Second); err != nil {
+		return err // alone, since the defaults of others follow it
+	}
 	l = l.WithDefaults()
 	var errs []error
 	if l.MinSamples < FewestSamples || l.MinSamples > mostSamples {
@@ -125,11 +131,10 @@ func (l Learning) Validate() error {
 		errs = append(errs, fmt.Errorf("cpu_budget is %v; it must be from 0.001 to 1, such as 0.25 for a quarter of a core", l.CPUBudget))
 	}
 	return errors.Join(append(errs,
-		atLeast("min_span", l.MinSpan, time.Second),
 		atLeast("warm_up", l.WarmUp, 0),
 		atLeast("min_lifetime", l.MinLifetime, time.Second),
-		atLeast("retrain_after", l.RetrainAfter, time.Second),
-		atLeast("retrain_every", l.RetrainEvery, l.RetrainAfter),
+		atLeast("min_retrain_interval", l.MinRetrainInterval, time.Second),
+		atLeast("retrain_every", l.RetrainEvery, l.MinRetrainInterval),
 		atLeast("settle_after", l.SettleAfter, time.Second),
 		atLeast("adopt_after", l.AdoptAfter, l.SettleAfter),
 	)...)
@@ -142,8 +147,8 @@ func (p Pipeline) Validate() error {
 		errs = append(errs, fmt.Errorf("threshold is %v; it must be from 0.01 to 100", p.Threshold))
 	}
 	for _, name := range p.Detectors {
-		if !slices.Contains(detectors.Names[:], name) {
-			errs = append(errs, fmt.Errorf("detectors has %q; it may list only %q", name, detectors.Names))
+		if !slices.Contains(detectors.AlgorithmNames[:], name) {
+			errs = append(errs, fmt.Errorf("detectors has %q; it may list only %q", name, detectors.AlgorithmNames))
 		}
 	}
 	return errors.Join(errs...)

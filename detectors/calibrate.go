@@ -42,7 +42,7 @@ func (e *Ensemble) calibrate(s *Scratch, targets []int) {
 
 // smoothedDeviations returns, per algorithm, the smoothed square deviation of each
 // input (a row) at each target (a column).
-func (e *Ensemble) smoothedDeviations(s *Scratch, targets []int) (squares [Algorithms]matrix.Dense) {
+func (e *Ensemble) smoothedDeviations(s *Scratch, targets []int) (squares [AlgorithmCount]matrix.Dense) {
 	for a := range squares {
 		squares[a] = matrix.New(len(e.Inputs), len(targets))
 	}
@@ -51,7 +51,7 @@ func (e *Ensemble) smoothedDeviations(s *Scratch, targets []int) (squares [Algor
 		e.expect(s, block)
 		for i, row := range block {
 			follows := t > 0 && targets[t-1] == row-1
-			for a := range Algorithms {
+			for a := range AlgorithmCount {
 				for j, deviation := range s.deviations[a].Row(i) {
 					series := squares[a].Row(j)
 					var previous float32

@@ -19,9 +19,10 @@ import (
 )
 
 // Detector scores rows. It never changes once it is trained, so goroutines may share it.
+// Ensemble and Published are the only implementations that can be stored.
 type Detector interface {
-	// Describe returns its inputs and networks, which must not be changed.
-	Describe() *Parts
+	// Structure returns its inputs and networks, which must not be changed.
+	Structure() *Parts
 	// Lookback is how many rows must lead up to a row for it to be scored.
 	Lookback() int
 	// Score judges the newest row of each subject. For each subject in turn,
@@ -46,13 +47,13 @@ const (
 	LSTM Algorithm = iota
 	RBM
 	KMeans
-	Algorithms
+	AlgorithmCount
 )
 
-// Names is what users call the algorithms.
-var Names = [Algorithms]string{"lstm", "rbm", "kmeans"}
+// AlgorithmNames is what users call the algorithms.
+var AlgorithmNames = [AlgorithmCount]string{"lstm", "rbm", "kmeans"}
 
-func (a Algorithm) String() string { return Names[a] }
+func (a Algorithm) String() string { return AlgorithmNames[a] }
 
 // Harm says which deviations of an input count. Models store these values.
 type Harm uint8
@@ -84,15 +85,15 @@ type Parts struct {
 	KMeans *kmeans.Clusters
 }
 
-// Describe returns p, so that a detector that embeds it has this method.
-func (p *Parts) Describe() *Parts { return p }
+// Structure returns p, so that a detector that embeds it has this method.
+func (p *Parts) Structure() *Parts { return p }
 
 // validate checks the parts, given how wide the rows for the RBM and for k-means are.
 func (p *Parts) validate(rbmWidth, kmeansWidth int) error {
 	if p.LSTM == nil || p.RBM == nil || p.KMeans == nil {
 		return errors.New("an algorithm is missing")
 	}
-	for a, err := range [Algorithms]error{p.LSTM.Validate(), p.RBM.Validate(), p.KMeans.Validate()} {
+	for a, err := range [AlgorithmCount]error{p.LSTM.Validate(), p.RBM.Validate(), p.KMeans.Validate()} {
 		if err != nil {
 			return fmt.Errorf("%v: %w", Algorithm(a), err)
 		}

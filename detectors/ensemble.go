@@ -19,7 +19,7 @@ import (
 type Ensemble struct {
 	Parts
 	// Tolerances holds, per algorithm and input, the scaled deviation that by itself scores 1.
-	Tolerances [Algorithms][]float32
+	Tolerances [AlgorithmCount][]float32
 }
 
 // EnsembleSettings returns the settings that measure best.
@@ -118,12 +118,12 @@ func (e *Ensemble) scoreDeviations(s *Scratch, i int, smoother *Smoother, vote V
 	// window of even the largest fault's end.
 	const largestSquare = 3 * 3
 	width := len(e.Inputs)
-	if len(smoother.squares) != int(Algorithms)*width {
-		smoother.squares = make([]float32, int(Algorithms)*width)
+	if len(smoother.squares) != int(AlgorithmCount)*width {
+		smoother.squares = make([]float32, int(AlgorithmCount)*width)
 	}
 	score := &s.scores[i]
 	inputs, consensus := score.Inputs, score.Expected
-	for a := range Algorithms {
+	for a := range AlgorithmCount {
 		expected, squares, tolerances := s.expected[a].Row(i), smoother.squares[int(a)*width:], e.Tolerances[a]
 		share := vote.share(a)
 		var total float32

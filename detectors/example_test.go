@@ -21,12 +21,10 @@ func Example() {
 		},
 		Load: "requests",
 		Rows: matrix.New(rows, 2),
-		Runs: []int{rows}, // there is no gap among them
 	}
 	for i := range rows {
 		requests := float32(100 + 50*math.Sin(float64(i)/20))
 		copy(healthy.Rows.Row(i), []float32{requests, 0.004 * requests})
-		healthy.Times = append(healthy.Times, float64(15*i))
 	}
 	detector, err := detectors.TrainEnsemble(context.Background(), healthy, detectors.EnsembleSettings(), 1)
 	if err != nil {

@@ -17,7 +17,7 @@ func (e *Ensemble) expect(s *Scratch, targets []int) {
 		copy(s.expected[KMeans].Row(i), e.KMeans.Centroid(match.Cluster))
 	}
 
-	for a := range Algorithms {
+	for a := range AlgorithmCount {
 		s.deviations[a].Resize(len(targets), len(e.Inputs))
 		for i, row := range targets {
 			actual, expected, deviations := s.actual.Row(row), s.expected[a].Row(i), s.deviations[a].Row(i)

@@ -3,6 +3,7 @@ package detectors
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -69,6 +70,9 @@ func TrainPublished(ctx context.Context, data *Data, settings Settings, seed uin
 	targets, err := data.targets(max(settings.LSTM.Shape.Steps, p.Motion.Lookback()))
 	if err != nil {
 		return nil, err
+	}
+	if len(data.Times) != data.Rows.Rows {
+		return nil, fmt.Errorf("there are %d times for %d rows", len(data.Times), data.Rows.Rows)
 	}
 	for j := range p.Inputs {
 		p.Scales = append(p.Scales, fitScale(data.Rows, j, zeroToOne))

@@ -34,8 +34,8 @@ func (e *Ensemble) CanReplace(inService Detector) error {
 
 // tolerance is the deviation of an input, in its own unit, that scores about 1.
 func (e *Ensemble) tolerance(input int) (mean float32) {
-	for a := range Algorithms {
-		mean += e.Tolerances[a][input] * e.Scales[input].Spread / float32(Algorithms)
+	for a := range AlgorithmCount {
+		mean += e.Tolerances[a][input] * e.Scales[input].Spread / float32(AlgorithmCount)
 	}
 	return mean
 }

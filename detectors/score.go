@@ -12,20 +12,21 @@ import (
 // Score is the verdict on one row. Above 1 is anomalous.
 type Score struct {
 	Combined    float32
-	ByAlgorithm [Algorithms]float32
+	ByAlgorithm [AlgorithmCount]float32
 	// Per input: its score, on the same scale, and the value expected of it.
 	Inputs, Expected []float32
 }
 
-// Vote says how the algorithms' scores make the combined one.
+// Vote says how the algorithms' scores make the combined one. It needs a voter
+// and a threshold above 0, so start from Everyone.
 type Vote struct {
-	Voters [Algorithms]bool
+	Voters [AlgorithmCount]bool
 	// Threshold is the score that counts as 1. It divides all scores.
 	Threshold float32
 }
 
 // Everyone is the vote of all three algorithms, as they were calibrated.
-var Everyone = Vote{Voters: [Algorithms]bool{true, true, true}, Threshold: 1}
+var Everyone = Vote{Voters: [AlgorithmCount]bool{true, true, true}, Threshold: 1}
 
 // share is the weight of an algorithm in a mean over the voters.
 func (v Vote) share(a Algorithm) float32 {
@@ -44,7 +45,7 @@ func (v Vote) share(a Algorithm) float32 {
 // Subject is one of the things, such as JVMs, whose rows are scored together.
 type Subject struct {
 	Time     float64   // of the row to score, in seconds since 1970
-	Smoother *Smoother // the same one for each of its rows
+	Smoother *Smoother // required, and the same one for each of its rows
 }
 
 // Smoother holds a running mean square of one subject's deviations, so that a
@@ -66,8 +67,8 @@ type Scratch struct {
 	scaled
 	targets    []int // the rows that are being scored
 	points     matrix.Dense
-	expected   [Algorithms]matrix.Dense
-	deviations [Algorithms]matrix.Dense
+	expected   [AlgorithmCount]matrix.Dense
+	deviations [AlgorithmCount]matrix.Dense
 	scores     []Score
 	details    matrix.Dense // behind the scores' Inputs and Expected
 	measures   []float32    // a free energy or a distance for each target

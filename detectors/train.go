@@ -17,9 +17,9 @@ type Data struct {
 	Inputs []Input
 	Load   string       // the name of the input that measures load, if any
 	Rows   matrix.Dense // a column per input, NaN where absent
-	Times  []float64    // per row, in seconds since 1970
+	Times  []float64    // per row, in seconds since 1970; only TrainPublished needs them
 	// Runs are the lengths of the stretches in which each row follows the one
-	// before it. They add up to the number of rows.
+	// before it. They add up to the number of rows. Nil means one stretch.
 	Runs []int
 }
 
@@ -28,8 +28,11 @@ var ErrTooLittleData = errors.New("too few consecutive samples to learn from")
 
 // targets returns the rows that have lookback rows leading up to them.
 func (d *Data) targets(lookback int) (rows []int, err error) {
-	start := 0
-	for _, length := range d.Runs {
+	runs, start := d.Runs, 0
+	if runs == nil {
+		runs = []int{d.Rows.Rows}
+	}
+	for _, length := range runs {
 		for row := start + lookback; row < start+length; row++ {
 			rows = append(rows, row)
 		}
@@ -37,6 +40,9 @@ func (d *Data) targets(lookback int) (rows []int, err error) {
 	}
 	if len(rows) == 0 || len(d.Inputs) == 0 {
 		return nil, ErrTooLittleData
+	}
+	if start != d.Rows.Rows || len(d.Inputs) != d.Rows.Cols {
+		return nil, fmt.Errorf("there are %d rows of %d columns, where the runs and inputs call for %d of %d", d.Rows.Rows, d.Rows.Cols, start, len(d.Inputs))
 	}
 	return rows, nil
 }

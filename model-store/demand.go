@@ -36,7 +36,7 @@ func (s *Store) SaveDemand(ctx context.Context, d *Demand) error {
 func encodeDemand(d *Demand) ([]byte, error) {
 	s := d.State
 	w := wireDemand{
-		Kind: demandKind, Cluster: d.Workload.Cluster, Namespace: d.Workload.Namespace, Workload: d.Workload.Name,
+		Kind: string(topology.Replicas), Cluster: d.Workload.Cluster, Namespace: d.Workload.Namespace, Workload: d.Workload.Name,
 		Basis: s.Basis, Count: s.Count, Measured: s.Measured.UnixMilli(), Cost: s.Cost,
 		Demand: encodeMinutes(s.Demand), Memory: encodeMinutes(s.Memory),
 		ModelError: s.Errors.Model, NaiveError: s.Errors.Naive,

@@ -4,25 +4,44 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
+	"time"
 
+	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/detectors/matrix"
 	modelstore "github.com/foreshock/foreshock/model-store"
 	"github.com/foreshock/foreshock/topology"
 )
 
-// This reads a model from a collector's directory. Its Detector is ready to score with.
+// This trains a detector, stores it as a collector would, and loads it again.
 func Example() {
-	store := modelstore.New(modelstore.Directory("testdata/v1/default"))
-	checkout := topology.Group{Workload: topology.Workload{Namespace: "shop", Name: "checkout"}, Kind: topology.JVM, Container: "app"}
-	model, err := store.LoadModel(context.Background(), checkout)
-	if err != nil || model == nil {
-		log.Fatal("no model: ", err)
+	ctx := context.Background()
+	healthy := &detectors.Data{Inputs: []detectors.Input{{Name: "depth", Harm: detectors.Rise}}, Rows: matrix.New(300, 1)}
+	for i := range healthy.Rows.Data {
+		healthy.Rows.Data[i] = float32(20 + i%5)
 	}
-	fmt.Printf("%v: %d samples, %v apart\n", model.Group, model.Samples, model.Step)
-	for _, input := range model.Detector.Describe().Inputs {
-		fmt.Println(input.Name)
+	detector, err := detectors.TrainEnsemble(ctx, healthy, detectors.EnsembleSettings(), 1)
+	if err != nil {
+		log.Fatal(err)
 	}
-	// Output:
-	// jvm shop/checkout (app): 64 samples, 1s apart
-	// requests
-	// cpu
+
+	directory, err := os.MkdirTemp("", "models")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(directory)
+	store := modelstore.New(modelstore.Directory(directory))
+	queue := topology.Group{Workload: topology.Workload{Namespace: "shop", Name: "queue"}, Kind: topology.Custom}
+	if err := store.SaveModel(ctx, &modelstore.Model{Group: queue, Detector: detector, Step: 15 * time.Second}); err != nil {
+		log.Print(err)
+		return
+	}
+
+	model, err := store.LoadModel(ctx, queue)
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Printf("%v watches %s every %v\n", model.Group, model.Detector.Structure().Inputs[0].Name, model.Step)
+	// Output: custom shop/queue watches depth every 15s
 }

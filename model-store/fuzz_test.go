@@ -46,7 +46,7 @@ func FuzzDecodeModel(f *testing.F) {
 			return
 		}
 		d := m.Detector
-		scores := d.Score(new(detectors.Scratch), matrix.New(d.Lookback()+1, len(d.Describe().Inputs)), []detectors.Subject{{Smoother: new(detectors.Smoother)}}, detectors.Everyone)
+		scores := d.Score(new(detectors.Scratch), matrix.New(d.Lookback()+1, len(d.Structure().Inputs)), []detectors.Subject{{Smoother: new(detectors.Smoother)}}, detectors.Everyone)
 		require.Len(t, scores, 1)
 	})
 }

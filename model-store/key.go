@@ -38,9 +38,6 @@ func stem(g topology.Group) string {
 	return fmt.Sprintf("%s.%x", strings.Join(parts, "."), hash[:8])
 }
 
-// demandKind stands in a demand file's name and key where others have the kind of entity.
-const demandKind = "replicas"
-
 func demandStem(w topology.Workload) string {
-	return stem(topology.Group{Workload: w, Kind: demandKind})
+	return stem(topology.Group{Workload: w, Kind: topology.Replicas})
 }

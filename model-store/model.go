@@ -14,15 +14,17 @@ import (
 	"github.com/foreshock/foreshock/topology"
 )
 
-// ModelSuffix ends the name of a file that holds a Model, and PreviousSuffix
-// that of the model which the latest one replaced.
-const ModelSuffix, PreviousSuffix = ".model.msgpack", ".previous.msgpack"
+// The endings of the files that hold a Model.
+const (
+	ModelSuffix    = ".model.msgpack"
+	PreviousSuffix = ".previous.msgpack" // the model that the latest one replaced
+)
 
 // Model is a group's detector, and what that was trained on.
 type Model struct {
 	Group    topology.Group
-	Detector detectors.Detector // an Ensemble or a Published
-	Step     time.Duration      // between the samples that it was trained on
+	Detector detectors.Detector // required: an Ensemble or a Published
+	Step     time.Duration      // required: the time between the samples that it was trained on
 	From, To time.Time          // the first and the last of them
 	Samples  int
 }
@@ -33,7 +35,7 @@ func (m *Model) Same(other *Model) bool {
 		return m == other
 	}
 	return m.From.Equal(other.From) && m.To.Equal(other.To) && m.Samples == other.Samples &&
-		slices.Equal(m.Detector.Describe().LSTM.Weights, other.Detector.Describe().LSTM.Weights)
+		slices.Equal(m.Detector.Structure().LSTM.Weights, other.Detector.Structure().LSTM.Weights)
 }
 
 // LoadModel returns the group's model, or nil if there is none.
@@ -62,7 +64,7 @@ func (s *Store) SaveModel(ctx context.Context, m *Model) error {
 
 // EncodeModel returns the content of m's file.
 func EncodeModel(m *Model) ([]byte, error) {
-	p := m.Detector.Describe()
+	p := m.Detector.Structure()
 	shape := p.LSTM.Shape
 	w := wireModel{
 		Key: encodeKey(m.Group), Step: int64(m.Step), From: m.From.UnixMilli(), To: m.To.UnixMilli(), Samples: m.Samples,
@@ -127,5 +129,5 @@ func (w *wireModel) detector() detectors.Detector {
 			Energy: detectors.Band(p.Energy), Nearest: p.Nearest, Farthest: p.Farthest,
 		}
 	}
-	return &detectors.Ensemble{Parts: parts, Tolerances: [detectors.Algorithms][]float32{w.LSTM.Tolerances, w.RBM.Tolerances, w.KMeans.Tolerances}}
+	return &detectors.Ensemble{Parts: parts, Tolerances: [detectors.AlgorithmCount][]float32{w.LSTM.Tolerances, w.RBM.Tolerances, w.KMeans.Tolerances}}
 }

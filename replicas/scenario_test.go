@@ -54,7 +54,7 @@ func (s *scenario) play(d time.Duration, next func() observation) (all story) {
 		o.Time, o.Step = s.now, s.step
 		all = append(all, s.advisor.Advise(&s.settings, &o))
 		if s.advisor.Due(&s.settings, 0) {
-			m, err := s.advisor.Training(&s.settings).Fit(s.t.Context())
+			m, err := s.advisor.BeginTraining(&s.settings).Fit(s.t.Context())
 			require.NoError(s.t, err)
 			s.advisor.Install(m)
 		}

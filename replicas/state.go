@@ -17,7 +17,7 @@ type State struct {
 	Count    int
 	Measured time.Time
 	Cost     float64 // cores per unit of load, zero where unknown
-	Demand   Minutes
+	Demand   Minutes // the square root of demand; for the published method, a replica's cores
 	Memory   Minutes // the published method's
 	Errors   Errors
 	Model    *Model // nil until there is one

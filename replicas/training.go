@@ -50,8 +50,8 @@ func (a *Advisor) Due(s *Settings, stagger float64) bool {
 	return float64(minutes) >= slower*float64(first) && float64(a.demand.End-a.trained) >= slower*float64(min(minutes/4, day))
 }
 
-// Training returns the fitting of a regressor to the last week.
-func (a *Advisor) Training(s *Settings) *Training {
+// BeginTraining returns the fitting of a regressor to the last week, and starts the wait for the next.
+func (a *Advisor) BeginTraining(s *Settings) *Training {
 	demand, memory, ahead := a.demand.Minutes, a.memory.Minutes, s.ahead()
 	t := &Training{
 		examples:   func() regress.Data { return Examples(demand.Values, max(len(demand.Values)-week, 0), ahead) },

@@ -39,6 +39,10 @@ const (
 	Custom    Kind = "custom" // a set of the user's own series
 )
 
+// Replicas is not a kind of entity. It stands in the Group of what concerns a
+// workload's replica advice.
+const Replicas Kind = "replicas"
+
 // Group is the entities of a workload that behave alike, and so share a model.
 type Group struct {
 	Workload Workload

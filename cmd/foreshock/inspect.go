@@ -79,7 +79,7 @@ func readModel(path string) (*modelstore.Model, error) {
 }
 
 func printModel(out io.Writer, path string, m *modelstore.Model) error {
-	d := m.Detector.Describe()
+	d := m.Detector.Structure()
 	units := "binary"
 	if d.RBM.Gaussian {
 		units = "Gaussian"

@@ -1,6 +1,6 @@
 // Command foreshock warns that a JVM or container is heading for failure and
 // says how many replicas its workload needs. It is a small OpenTelemetry
-// Collector, with commands that run the same engine on files.
+// Collector, with commands that run the same pipeline on files.
 package main
 
 import (

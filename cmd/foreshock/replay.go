@@ -80,7 +80,7 @@ in one file, which needs no server or network.`,
 }
 
 func resultCells(r *result.Entity) []string {
-	var scores [1 + detectors.Algorithms]string
+	var scores [1 + detectors.AlgorithmCount]string
 	if r.State == result.Scoring {
 		scores[0] = score(r.Score)
 		for d, s := range r.Detectors {

@@ -200,6 +200,7 @@ func TestAWrongSettingIsNamedWithWhatIsAllowed(t *testing.T) {
 		"replicas: target is 70; it must be above 0 and at most":       {"replicas": settings{"target": 70}},
 		"max is 2; it must be at least min":                            {"replicas": settings{"min": 3, "max": 2}},
 		"retrain_every is 1m0s; it must be a duration of at least 10m": {"learning": settings{"retrain_every": "1m"}},
+		"directory is empty":                                           {"models": settings{"directory": ""}},
 		`detectors has "svm"; it may list only`:                        {"detectors": []any{"svm"}},
 		"threshold is 0; it must be from":                              {"threshold": 0},
 		"cpu_budget is 25; it must be from":                            {"learning": settings{"cpu_budget": 25}},

@@ -41,8 +41,8 @@ func New(id topology.Workload, e *engine.Engine, policy replicas.Settings) *Work
 // SetScale takes in what the cluster says of the workload, which arrived at now.
 func (w *Workload) SetScale(scale sample.Scale, now time.Time) { w.scale, w.scaleSeen = scale, now }
 
-// Notice takes note of entities that have just been judged.
-func (w *Workload) Notice(entities []*engine.Entity) {
+// CountSamples takes note of the samples of entities that have just been judged.
+func (w *Workload) CountSamples(entities []*engine.Entity) {
 	for _, ent := range entities {
 		if !w.counts(ent) {
 			continue
@@ -80,13 +80,13 @@ func (w *Workload) Renew() bool {
 // Latest returns the latest advice, and the time of the data that it rests on.
 func (w *Workload) Latest() (replicas.Advice, time.Time) { return w.advice, w.advised }
 
-// First is the time of the first sample that bore on the advice.
-func (w *Workload) First() time.Time { return w.first }
+// FirstSampleAt is the time of the first sample that bore on the advice.
+func (w *Workload) FirstSampleAt() time.Time { return w.first }
 
-// At returns the advice to report at now, or false if there is nothing to say.
+// AdviceAt returns the advice to report at now, or false if there is nothing to say.
 // live says that some entity of the workload is reporting the present. Once the
 // replicas have fallen silent, their last count is held for a while.
-func (w *Workload) At(now time.Time, live bool) (advice replicas.Advice, ok bool) {
+func (w *Workload) AdviceAt(now time.Time, live bool) (advice replicas.Advice, ok bool) {
 	groups := w.engine.GroupsOf(w.ID)
 	wasLive := slices.ContainsFunc(groups, func(g *engine.Group) bool { return now.Sub(g.SeenLive) <= replicas.StaleFor })
 	switch {
@@ -109,8 +109,8 @@ func (w *Workload) replicasLag(groups []*engine.Group) bool {
 	return w.step > 0 && slices.ContainsFunc(groups, func(g *engine.Group) bool { return g.Latest.Sub(w.latest) > missedSteps*w.step })
 }
 
-// InUse reports whether the cluster has spoken of the workload lately, or a fitting is out.
-func (w *Workload) InUse(now time.Time) bool {
+// MustKeep reports whether the cluster has spoken of the workload lately, or a fitting is out.
+func (w *Workload) MustKeep(now time.Time) bool {
 	return w.fitting || now.Sub(w.scaleSeen) <= replicas.StaleFor
 }
 

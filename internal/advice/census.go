@@ -27,8 +27,10 @@ type size struct {
 	request, limit float64
 }
 
-// An entity that has missed so many steps is overdue, and then gone.
-const overdueAfter, goneAfter = 1.25, 2.5
+const (
+	overdueAfterSteps = 1.25 // the advice does not wait for an entity that has been silent for longer
+	goneAfterSteps    = 2.5  // an entity that has been silent for longer is no replica
+)
 
 // observation counts each replica once: by its JVMs where they report CPU,
 // else by its containers. It is valid until the next one.
@@ -56,14 +58,14 @@ func (w *Workload) observation() *replicas.Observation {
 			}
 			for _, ent := range g.Entities {
 				missed := w.missedSteps(ent, before)
-				if missed > goneAfter {
+				if missed > goneAfterSteps {
 					continue
 				}
 				c.Backlog = addKnown(c.Backlog, customValue(ent, w.policy.Backlog))
 				if !w.counts(ent) {
 					continue
 				}
-				overdue := missed > overdueAfter
+				overdue := missed > overdueAfterSteps
 				if !overdue {
 					c.punctual++
 				}

@@ -3,7 +3,6 @@ package advice
 import (
 	"context"
 
-	"github.com/foreshock/foreshock/internal/learning"
 	"github.com/foreshock/foreshock/internal/task"
 	"github.com/foreshock/foreshock/replicas"
 )
@@ -23,11 +22,11 @@ type fitting struct {
 	fitted   *replicas.Model
 }
 
-func (f *fitting) Prepare() { f.training = f.workload.advisor.Training(&f.workload.policy) }
+func (f *fitting) Prepare() { f.training = f.workload.advisor.BeginTraining(&f.workload.policy) }
 
-func (f *fitting) Run(ctx context.Context) (_ *learning.Model, err error) {
+func (f *fitting) Run(ctx context.Context) (err error) {
 	f.fitted, err = f.training.Fit(ctx)
-	return nil, err
+	return err
 }
 
 func (f *fitting) Finish(err error) {

@@ -1,9 +1,10 @@
 // Package engine observes samples, scores them with each group's detector, and
 // judges whether a person should look.
 //
-// It has no goroutines, clock or randomness of its own, and knows nothing of
-// training or storage. Those stages read its groups and entities, and must not
-// write to their fields.
+// It has no goroutines, clock or randomness of its own, and neither trains nor
+// stores. It says which samples are fit to learn from, and the stages that do
+// that work read its groups' and entities' fields. They change them only
+// through methods.
 package engine
 
 import (
@@ -60,7 +61,7 @@ func New(cfg config.Pipeline) *Engine {
 		workloads: map[topology.Workload][]*Group{},
 		nodes:     map[string]*utilization{},
 	}
-	for a, name := range detectors.Names {
+	for a, name := range detectors.AlgorithmNames {
 		e.vote.Voters[a] = len(cfg.Detectors) == 0 || slices.Contains(cfg.Detectors, name)
 	}
 	return e

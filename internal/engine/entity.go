@@ -25,6 +25,7 @@ type Entity struct {
 	isHistory bool
 
 	Process
+	announced   verdict.Cause // the warning as the latest event left it, in this run or the one before
 	restarts    verdict.Restarts
 	utilization *utilization   // nil unless it is a node
 	waiting     *sample.Sample // its next sample, while Observe runs

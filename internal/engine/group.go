@@ -20,7 +20,7 @@ type Group struct {
 	IsService bool
 
 	Latest time.Time     // the time of its latest sample
-	Step   time.Duration // of the entity that last had one
+	Step   time.Duration // between two samples of the entity that reported last
 	// When its latest sample arrived, and the latest that was not history.
 	Seen, SeenLive time.Time
 
@@ -37,7 +37,7 @@ type Group struct {
 // SetDetector puts a detector to use, from the next sample on.
 func (g *Group) SetDetector(d detectors.Detector) {
 	g.detector, g.columns = d, nil
-	for _, in := range d.Describe().Inputs {
+	for _, in := range d.Structure().Inputs {
 		g.columns = append(g.columns, g.Schema.Column(in.Name))
 	}
 }

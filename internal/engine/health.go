@@ -10,8 +10,8 @@ import (
 type Health struct {
 	// Healthy says that the newest row of its window may be learned.
 	Healthy bool
-	// WindowReady says that all rows of its window may, and that no earlier
-	// window that was ready had any of them.
+	// WindowReady says that its last WindowRows rows are all healthy, and that
+	// none of them has been learned yet.
 	WindowReady bool
 	// Novel says of a ready window that the detector does not describe it well.
 	Novel bool

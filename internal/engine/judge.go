@@ -33,7 +33,7 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 		Time: r.Time, Kind: g.ID.Kind, Tracker: ent.Tracker, Habits: &g.habits, Muted: muted,
 		Resuming: r.State == result.FillingWindow, Deadlocked: ent.Values[sample.ThreadsDeadlocked] > 0,
 	}
-	r.Score, r.Detectors, r.Features = 0, [detectors.Algorithms]float32{}, r.Features[:0]
+	r.Score, r.Detectors, r.Features = 0, [detectors.AlgorithmCount]float32{}, r.Features[:0]
 	if score != nil {
 		r.Score, r.Detectors = score.Combined, score.ByAlgorithm
 		g.addFindings(&e.evidence, ent, score)
@@ -47,8 +47,9 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 	}
 	ent.assess(&v)
 
-	if v.Warning != r.Warning {
-		round.Events = append(round.Events, result.Event{Entity: r.ID, Time: r.Time, From: r.Warning, To: v.Warning})
+	if v.Warning != ent.announced {
+		round.Events = append(round.Events, result.Event{Entity: r.ID, Time: r.Time, From: ent.announced, To: v.Warning})
+		ent.announced = v.Warning
 	}
 	r.Warning, r.Forecasts = v.Warning, v.Forecasts
 	r.NoHeapEvidence = g.ID.Kind == topology.JVM && e.judging.Forecasts && ent.Tracker.AwaitsCollection()
@@ -62,7 +63,7 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 
 // addFindings adds the detector's view to the evidence.
 func (g *Group) addFindings(evidence *verdict.Evidence, ent *Entity, score *detectors.Score) {
-	parts, row := g.detector.Describe(), ent.Window.Row(0)
+	parts, row := g.detector.Structure(), ent.Window.Row(0)
 	evidence.Scored, evidence.Score, evidence.AllCustom = true, score.Combined, g.Schema.AllCustom()
 	if load := parts.Load; load != nil {
 		evidence.LoadKnown, evidence.Overload = true, cell(row, g.columns[load.Input])/load.Peak
@@ -84,7 +85,7 @@ func (g *Group) addFindings(evidence *verdict.Evidence, ent *Entity, score *dete
 func (g *Group) explain(dst []result.Feature, ent *Entity, score *detectors.Score) []result.Feature {
 	const few, minor = 3, 0.25
 	highest := slices.Max(score.Inputs)
-	for j, in := range g.detector.Describe().Inputs {
+	for j, in := range g.detector.Structure().Inputs {
 		observed := cell(ent.Window.Row(0), g.columns[j])
 		if score.Inputs[j] > minor*highest && in.Harm != detectors.Harmless && !nan.Is(observed) {
 			dst = append(dst, result.Feature{Name: in.Name, Score: score.Inputs[j], Observed: observed, Expected: score.Expected[j]})

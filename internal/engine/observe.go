@@ -78,7 +78,6 @@ func (e *Engine) finishRounds(now time.Time, judged func([]*Round)) {
 
 // takeSamples gives a round's samples to their entities, unless that has been done.
 func (e *Engine) takeSamples(r *Round, now time.Time) {
-	const missedSteps = 3
 	g := r.Group
 	before, step := g.Latest, g.Step
 	for _, ent := range r.Entities {
@@ -90,11 +89,8 @@ func (e *Engine) takeSamples(r *Round, now time.Time) {
 		g.resume(ent)
 		ent.Seen, ent.waiting = now, nil
 
-		if step > 0 && s.Time.Sub(before) > missedSteps*step {
-			r.GapSince = before
-		}
+		r.noteArrival(s, before, step)
 		if !s.History {
-			r.HistoryEnded = r.HistoryEnded || (g.SeenLive.IsZero() && !before.IsZero())
 			g.SeenLive = now
 		}
 		if s.Time.After(g.Latest) {
@@ -102,5 +98,17 @@ func (e *Engine) takeSamples(r *Round, now time.Time) {
 		}
 		g.Seen, g.Step = now, cmp.Or(ent.Tracker.Pace.Step(), g.Step)
 		g.IsService = g.IsService || ent.Tracker.Lived() >= e.config.Learning.MinLifetime
+	}
+}
+
+// noteArrival notes whether a sample ends a gap or the group's history, given
+// the group's latest time and its step before this round.
+func (r *Round) noteArrival(s *sample.Sample, before time.Time, step time.Duration) {
+	const missedSteps = 3
+	if step > 0 && s.Time.Sub(before) > missedSteps*step {
+		r.GapSince = before
+	}
+	if !s.History && r.Group.SeenLive.IsZero() && !before.IsZero() {
+		r.HistoryEnded = true
 	}
 }

@@ -47,7 +47,7 @@ func (g *Group) stateOf(ent *Entity) result.State {
 		return result.FillingWindow
 	}
 	missing := ""
-	for j, in := range g.detector.Describe().Inputs {
+	for j, in := range g.detector.Structure().Inputs {
 		if in.Harm == detectors.Harmless {
 			continue
 		}

@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"maps"
+	"cmp"
 
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
@@ -22,7 +22,6 @@ func (g *Group) States() []EntityState {
 	for _, ent := range g.Entities {
 		states = append(states, EntityState{ent.Result.ID.Name, ent.Tracker.State(), ent.judge.State(ent.Tracker.Pace.Window()), ent.restarts})
 	}
-	maps.DeleteFunc(g.toResume, func(_ string, s *EntityState) bool { return g.Latest.Sub(s.Signals.Latest) > keepGroupFor })
 	for name, s := range g.toResume {
 		if g.byName[name] == nil {
 			states = append(states, *s)
@@ -49,7 +48,7 @@ func (g *Group) resume(ent *Entity) {
 		return
 	}
 	delete(g.toResume, state.Name)
-	ent.restarts = state.Restarts
+	ent.restarts, ent.announced = state.Restarts, cmp.Or(ent.announced, state.Verdict.Warning)
 	if sameProcess := !ent.Started.After(state.Signals.Latest); sameProcess {
 		ent.Tracker.Resume(&state.Signals)
 		ent.judge.Resume(&state.Verdict)

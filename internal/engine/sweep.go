@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -36,10 +37,12 @@ func (e *Engine) Sweep(now time.Time, release func(*Group) bool) (ended []result
 			g.Entities = slices.DeleteFunc(g.Entities, func(ent *Entity) bool {
 				gone := now.Sub(ent.Seen) > keepEntity && !e.isReporting(g, ent, now)
 				if gone {
-					ended = e.forget(ended, g, &ent.Result)
+					e.forget(g, ent)
+					ended = appendEnd(ended, ent.Result.ID, ent.Result.Time, ent.announced)
 				}
 				return gone
 			})
+			ended = g.forgetUnresumed(ended)
 		}
 		e.workloads[id] = slices.DeleteFunc(groups, func(g *Group) bool {
 			return len(g.Entities) == 0 && now.Sub(g.Seen) > keepGroup && release(g)
@@ -48,18 +51,36 @@ func (e *Engine) Sweep(now time.Time, release func(*Group) bool) (ended []result
 			delete(e.workloads, id)
 		}
 	}
+	slices.SortFunc(ended, func(a, b result.Event) int { return cmp.Compare(a.Entity.String(), b.Entity.String()) })
 	return ended, true
 }
 
-// forget takes an entity out of the indexes, and appends the end of its warning, if it has one.
-func (e *Engine) forget(ended []result.Event, g *Group, last *result.Entity) []result.Event {
-	delete(g.byName, last.ID.Name)
+// forget takes an entity out of the indexes.
+func (e *Engine) forget(g *Group, ent *Entity) {
+	name := ent.Result.ID.Name
+	delete(g.byName, name)
 	e.entities--
 	if g.ID.Kind == topology.Node {
-		delete(e.nodes, last.ID.Name)
+		delete(e.nodes, name)
 	}
-	if last.Warning == verdict.None {
+}
+
+// forgetUnresumed drops the states of entities that have long failed to report
+// again, and appends the ends of their warnings.
+func (g *Group) forgetUnresumed(ended []result.Event) []result.Event {
+	for name, s := range g.toResume {
+		if g.Latest.Sub(s.Signals.Latest) > keepGroupFor {
+			delete(g.toResume, name)
+			ended = appendEnd(ended, topology.Entity{Group: g.ID, Name: name}, s.Signals.Latest, s.Verdict.Warning)
+		}
+	}
+	return ended
+}
+
+// appendEnd appends the end of an entity's warning, if it has one.
+func appendEnd(ended []result.Event, id topology.Entity, lastSample time.Time, warning verdict.Cause) []result.Event {
+	if warning == verdict.None {
 		return ended
 	}
-	return append(ended, result.Event{Entity: last.ID, Time: last.Time, From: last.Warning})
+	return append(ended, result.Event{Entity: id, Time: lastSample, From: warning})
 }

@@ -104,18 +104,3 @@ func TestPastALimitTheRestIsStillRead(t *testing.T) {
 		})
 	}
 }
-
-func TestAWrongSettingIsNamed(t *testing.T) {
-	for want, cfg := range map[string]config.Input{
-		"max_workloads is -1":         {MaxWorkloads: -1},
-		"empty pattern":               {Exclude: []string{""}},
-		"needs both match and name":   {Groups: []config.Grouping{{Match: "a"}}},
-		`kind is "pod"`:               {Series: []config.CustomSeries{{Metric: "a", Kind: "pod"}}},
-		"with any labels under where": {Series: []config.CustomSeries{{Metric: `a{b="c"}`}}},
-		"own results":                 {Series: []config.CustomSeries{{Metric: "foreshock_anomaly_score"}}},
-		`"threads" is built in`:       {Series: []config.CustomSeries{{Metric: "threads", Kind: topology.JVM}}},
-		`feature "a" twice`:           {Series: []config.CustomSeries{{Metric: "a"}, {Metric: "b", Feature: "a"}}},
-	} {
-		assert.ErrorContains(t, confmap.Validate(cfg), want)
-	}
-}

@@ -185,6 +185,11 @@ func (e *entity) partner() *entity {
 	return only
 }
 
+// workloadIn is the one place where labels become a workload's key.
+func workloadIn(namespace, name string) topology.Workload {
+	return topology.Workload{Namespace: namespace, Name: name}
+}
+
 func (e *entity) workload() topology.Workload {
 	r, service := e.replica, e.service
 	if e.kind == topology.Container {
@@ -192,5 +197,5 @@ func (e *entity) workload() topology.Workload {
 			service = cmp.Or(jvm.service, service)
 		}
 	}
-	return topology.Workload{Namespace: r.namespace, Name: cmp.Or(r.chosen, r.owner, service, r.service, r.guess)}
+	return workloadIn(r.namespace, cmp.Or(r.chosen, r.owner, service, r.service, r.guess))
 }

@@ -67,7 +67,7 @@ func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 		src = &source{dialect: d, channel: match.Channel, seen: r.clock}
 		if d.Controller != "" {
 			id := of.Clone()
-			src.controller = topology.Workload{Namespace: id.Namespace(), Name: id.Owner()}
+			src.controller = workloadIn(id.Namespace(), id.Owner())
 			src.controllerKey = key.subject
 		}
 	}
@@ -151,10 +151,10 @@ func (r *registry) inform(rep *replica) {
 
 func (r *registry) noteAlias(rep *replica) {
 	controller, workload := cmp.Or(rep.owner, rep.guess), cmp.Or(rep.chosen, rep.owner, rep.service, rep.guess)
-	if key := (topology.Workload{Namespace: rep.namespace, Name: controller}); controller == workload || controller == rep.name {
+	if key := workloadIn(rep.namespace, controller); controller == workload || controller == rep.name {
 		delete(r.aliases, key)
 	} else {
-		r.aliases[key] = topology.Workload{Namespace: rep.namespace, Name: workload}
+		r.aliases[key] = workloadIn(rep.namespace, workload)
 	}
 }
 

@@ -58,6 +58,7 @@ type nodeMetric struct {
 // scan returns the points of md, those of each source in time order. They are
 // valid until the next call.
 func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
+	clear(s.points) // or what a larger request left would keep its sources alive
 	s.points, s.now, s.latest, s.unordered = s.points[:0], now, 0, false
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)

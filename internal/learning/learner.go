@@ -34,8 +34,8 @@ type Learner struct {
 	training  bool      // one is queued or running
 
 	// What has happened to the set since the latest training.
-	hasNews      bool // it has gained rows that the model describes badly, or lost some that the model knows
-	hasAnomalies bool // it has gained rows that the model calls anomalous: they are the new normal
+	modelOutdated bool // it has gained rows that the model describes badly, or lost some that the model knows
+	hasNewNormal  bool // it has gained rows that the model calls anomalous: they are the new normal
 }
 
 // NewLearner returns the learner for a group. cfg must have its defaults filled in.
@@ -46,8 +46,8 @@ func NewLearner(g *engine.Group, cfg *config.Learning, p *preset.Preset) *Learne
 // Model returns the model in use, or nil.
 func (l *Learner) Model() *Model { return l.model }
 
-// Use puts a model that was trained elsewhere to use.
-func (l *Learner) Use(m *Model) {
+// UseStored puts a model that was trained elsewhere to use.
+func (l *Learner) UseStored(m *Model) {
 	l.install(m)
 	l.attempted = m.To
 }
@@ -67,10 +67,11 @@ func (l *Learner) Learn(entities []*engine.Entity) {
 		if !health.FaultSince.IsZero() {
 			l.unlearn(name, engine.Seconds(health.FaultSince))
 		}
-		l.hasAnomalies = l.hasAnomalies || (health.Healthy && ent.Result.Score > 1)
+		// The verdict calls a high score healthy once the change has lasted and done no harm.
+		l.hasNewNormal = l.hasNewNormal || (health.Healthy && ent.Result.Score > 1)
 		if health.WindowReady {
 			l.Set.add(packWindow(name, &ent.Window))
-			l.hasNews = l.hasNews || health.Novel
+			l.modelOutdated = l.modelOutdated || health.Novel
 		}
 	}
 }
@@ -80,7 +81,7 @@ func (l *Learner) Learn(entities []*engine.Entity) {
 func (l *Learner) unlearn(entity string, onset float64) {
 	l.Set.remove(func(e packedEpisode) bool {
 		faulty := e.entity == entity && e.last >= onset
-		l.hasNews = l.hasNews || (faulty && e.first <= engine.Seconds(l.attempted))
+		l.modelOutdated = l.modelOutdated || (faulty && e.first <= engine.Seconds(l.attempted))
 		return faulty
 	})
 }
@@ -91,11 +92,11 @@ func (l *Learner) Progress() float64 {
 	if l.model != nil {
 		return 1
 	}
-	return min(l.gathered(), untrained)
+	return min(l.setFullness(), untrained)
 }
 
-// gathered is how much the set has of what a model needs, from 0 to 1.
-func (l *Learner) gathered() float64 {
+// setFullness is how much the set has of what a model needs, from 0 to 1.
+func (l *Learner) setFullness() float64 {
 	return min(1, float64(l.Set.rows())/float64(l.config.MinSamples), l.Set.span()/l.config.MinSpan.Seconds())
 }
 
@@ -106,20 +107,20 @@ func (l *Learner) IsTraining() bool { return l.training }
 // model knew, so that a young one is replaced within minutes and a seasoned one
 // every few hours.
 func (l *Learner) Due() bool {
-	if l.training || l.group.Frozen || !l.group.IsService || l.gathered() < 1 {
+	if l.training || l.group.Frozen || !l.group.IsService || l.setFullness() < 1 {
 		return false
 	}
 	c := l.config
-	wait := c.RetrainAfter
+	wait := c.MinRetrainInterval
 	if m := l.model; m != nil {
 		known := m.To.Sub(m.From)
 		switch {
-		case !l.hasAnomalies && l.Set.span() < min(known.Seconds(), week)/2:
+		case !l.hasNewNormal && l.Set.span() < min(known.Seconds(), week)/2:
 			return false // a model from elsewhere that knows far more than the set does
-		case l.hasNews || l.stepHasChanged():
-			wait = min(max(known/20, c.RetrainAfter/2), c.RetrainEvery/6)
+		case l.modelOutdated || l.stepHasChanged():
+			wait = min(max(known/20, c.MinRetrainInterval/2), c.RetrainEvery/6)
 		case l.Set.last > engine.Seconds(m.To):
-			wait = min(max(known, c.RetrainAfter), c.RetrainEvery)
+			wait = min(max(known, c.MinRetrainInterval), c.RetrainEvery)
 		default:
 			return false // nothing has been learned since
 		}

@@ -18,54 +18,54 @@ type Training struct {
 	learner  *Learner
 	replaces *Model // in use when the training was queued
 
-	snapshot  *Snapshot          // nil if another model has come into use since
+	set       *SetCopy           // nil if another model has come into use since
 	incumbent detectors.Detector // which the new one must not be far worse than; may be nil
 	trained   *Model
 }
 
-// Train returns a training, to be queued.
-func (l *Learner) Train() *Training {
+// BeginTraining returns a training, to be queued. No other is due until it ends.
+func (l *Learner) BeginTraining() *Training {
 	l.training = true
 	return &Training{learner: l, replaces: l.model}
 }
 
-// Prepare takes a snapshot of the training set.
+// Prepare copies the training set.
 func (t *Training) Prepare() {
 	l := t.learner
 	if l.model != t.replaces {
 		return
 	}
 	// After a new normal, a new step or a week of refused models, any change is right.
-	if m := l.model; m != nil && !l.hasAnomalies && !l.stepHasChanged() && l.group.Latest.Sub(m.To).Seconds() < week {
+	if m := l.model; m != nil && !l.hasNewNormal && !l.stepHasChanged() && l.group.Latest.Sub(m.To).Seconds() < week {
 		t.incumbent = m.Detector
 	}
-	t.snapshot = l.Set.Snapshot()
-	l.attempted, l.hasNews, l.hasAnomalies = l.group.Latest, false, false
+	t.set = l.Set.Copy()
+	l.attempted, l.modelOutdated, l.hasNewNormal = l.group.Latest, false, false
 }
 
 // Run trains. The learner may be in use meanwhile.
-func (t *Training) Run(ctx context.Context) (*Model, error) {
-	if t.snapshot == nil {
-		return nil, nil
+func (t *Training) Run(ctx context.Context) error {
+	if t.set == nil {
+		return nil
 	}
-	if rows := len(t.snapshot.episodes) * engine.WindowRows; rows < config.FewestSamples {
-		return nil, fmt.Errorf("%w: %d, where at least %d are needed", detectors.ErrTooLittleData, rows, config.FewestSamples)
+	if rows := len(t.set.episodes) * engine.WindowRows; rows < config.FewestSamples {
+		return fmt.Errorf("%w: %d, where at least %d are needed", detectors.ErrTooLittleData, rows, config.FewestSamples)
 	}
 	g := t.learner.group
-	healthy, step := t.snapshot.table()
+	healthy, step := t.set.table()
 	detector, err := t.learner.preset.Train(ctx, g.Schema.Data(healthy))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := detector.CanReplace(t.incumbent); err != nil {
-		return nil, err
+		return err
 	}
 	t.trained = &Model{
 		Group: g.ID, Detector: detector, Samples: healthy.Rows.Rows,
 		Step: max(time.Duration(step*float64(time.Second)).Round(time.Millisecond), time.Millisecond),
 		From: timeOf(slices.Min(healthy.Times)), To: timeOf(slices.Max(healthy.Times)),
 	}
-	return t.trained, nil
+	return nil
 }
 
 // Finish puts the new model to use, if there is one.

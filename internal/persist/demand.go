@@ -7,7 +7,6 @@ import (
 
 	"github.com/foreshock/foreshock/internal/advice"
 	"github.com/foreshock/foreshock/internal/engine"
-	"github.com/foreshock/foreshock/internal/learning"
 	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
 	"github.com/foreshock/foreshock/replicas"
@@ -22,7 +21,7 @@ type Demand struct {
 	// isService says that it has had a count after learning.min_lifetime, in
 	// this run or an earlier one. Until then it is not worth a file.
 	isService  bool
-	saved      time.Time // of the advice that was last saved, by the data's clock
+	savedAt    time.Time // of the advice that was last saved, by the data's clock
 	savedCount int
 }
 
@@ -31,20 +30,20 @@ func NewDemand(settings *Settings, w *advice.Workload) *Demand {
 	return &Demand{state: settings.initialState(), settings: settings, workload: w}
 }
 
-// Judged is to be called after each round of one of the workload's groups, once the advice is renewed.
-func (d *Demand) Judged(r *engine.Round) {
+// AfterRound queues what a round of one of the workload's groups has made due. The advice must have been renewed.
+func (d *Demand) AfterRound(r *engine.Round) {
 	// While history was being played, the stored demand was from a time yet to come.
 	if !r.GapSince.IsZero() || r.HistoryEnded {
-		d.on(absence)
+		d.try(gapSeen)
 	}
 	latest, at := d.workload.Latest()
 	hasCount := latest.Recommended > 0
-	d.isService = d.isService || (hasCount && at.Sub(d.workload.First()) >= d.settings.Learning.MinLifetime)
-	switch {
+	d.isService = d.isService || (hasCount && at.Sub(d.workload.FirstSampleAt()) >= d.settings.Learning.MinLifetime)
 	// The first samples have no rates yet, and the stored count is of most use then.
-	case (hasCount || latest.Reason == replicas.NoData) && d.on(load):
+	mayHaveFile := hasCount || latest.Reason == replicas.NoData || d.isService
+	if mayHaveFile && d.try(queueLoad) {
 		d.settings.Tasks.Add(task.Load, task.ForDemand(d.workload.ID), &demandLoad{owner: d})
-	case hasCount && d.isService && d.saveIsDue(latest, at):
+	} else if hasCount && d.isService && d.saveIsDue(latest, at) {
 		d.save()
 	}
 }
@@ -55,7 +54,7 @@ func (d *Demand) Judged(r *engine.Round) {
 // learning, so it is saved even when learning is frozen.
 func (d *Demand) saveIsDue(latest replicas.Advice, at time.Time) bool {
 	const unmet, usual = 3 * time.Minute, time.Hour
-	since := at.Sub(cmp.Or(d.saved, d.workload.First()))
+	since := at.Sub(cmp.Or(d.savedAt, d.workload.FirstSampleAt()))
 	if latest.Recommended > latest.Current {
 		return latest.Recommended > d.savedCount || since >= unmet
 	}
@@ -64,13 +63,13 @@ func (d *Demand) saveIsDue(latest replicas.Advice, at time.Time) bool {
 
 // Flush saves what has been learned since the last save, if the state allows.
 func (d *Demand) Flush() {
-	if _, at := d.workload.Latest(); d.isService && !d.settings.Learning.Frozen && at.After(d.saved) {
+	if _, at := d.workload.Latest(); d.isService && !d.settings.Learning.Frozen && at.After(d.savedAt) {
 		d.save()
 	}
 }
 
 func (d *Demand) save() {
-	if d.on(save) {
+	if d.try(queueSave) {
 		d.settings.Tasks.Add(task.Save, task.ForDemand(d.workload.ID), &demandSave{owner: d})
 	}
 }
@@ -82,9 +81,9 @@ type demandLoad struct {
 
 func (*demandLoad) Prepare() {}
 
-func (l *demandLoad) Run(ctx context.Context) (_ *learning.Model, err error) {
+func (l *demandLoad) Run(ctx context.Context) (err error) {
 	l.found, err = l.owner.settings.Store.LoadDemand(ctx, l.owner.workload.ID)
-	return nil, err
+	return err
 }
 
 func (l *demandLoad) Finish(error) {
@@ -93,10 +92,10 @@ func (l *demandLoad) Finish(error) {
 		d.workload.Resume(l.found.State)
 		d.isService = true
 	}
-	d.on(d.settings.afterLoad())
+	d.try(d.settings.afterLoad())
 }
 
-func (l *demandLoad) Cancel() { l.owner.on(cancel) }
+func (l *demandLoad) Cancel() { l.owner.try(taskCancelled) }
 
 type demandSave struct {
 	owner    *Demand
@@ -109,17 +108,17 @@ func (s *demandSave) Prepare() {
 		return
 	}
 	latest, at := d.workload.Latest()
-	s.snapshot, d.saved, d.savedCount = d.workload.State(), at, latest.Recommended
+	s.snapshot, d.savedAt, d.savedCount = d.workload.State(), at, latest.Recommended
 }
 
-func (s *demandSave) Run(ctx context.Context) (*learning.Model, error) {
+func (s *demandSave) Run(ctx context.Context) error {
 	if s.snapshot == nil {
-		return nil, nil
+		return nil
 	}
 	d := s.owner
 	err := d.settings.Store.SaveDemand(ctx, &modelstore.Demand{Workload: d.workload.ID, State: s.snapshot})
-	return nil, saveError(err, d.settings.Learning.Frozen)
+	return saveError(err, d.settings.Learning.Frozen)
 }
 
-func (s *demandSave) Finish(error) { s.owner.on(finish) }
-func (s *demandSave) Cancel()      { s.owner.on(cancel) }
+func (s *demandSave) Finish(error) { s.owner.try(taskDone) }
+func (s *demandSave) Cancel()      { s.owner.try(taskCancelled) }

@@ -24,16 +24,17 @@ type Group struct {
 
 	storedModel  *learning.Model // as last read or written
 	unsavedModel *learning.Model // trained here and not yet written
+	justTrained  bool            // no write of that has been tried
 	polled       time.Time       // when the store was last asked for a model
 
 	// setMerged says that the stored training set has been read. Until then it
 	// must not be replaced, even if reading keeps failing.
-	setMerged bool
-	savedSet  int // the version of the training set that the store has
+	setMerged       bool
+	savedSetVersion int // of the training set that the store has
 
-	saved     time.Time // the group's Latest at the last save
-	finalSave time.Time // its Seen at the last save for falling silent
-	nextSave  urgency
+	savedAt         time.Time // the group's Latest at the last save
+	seenAtFinalSave time.Time // its Seen at the last save for falling silent
+	nextSave        urgency
 }
 
 // urgency is how soon a group is to be saved.
@@ -52,9 +53,9 @@ func NewGroup(settings *Settings, g *engine.Group, learner *learning.Learner) *G
 	return p
 }
 
-// Judged is to be called after each of the group's rounds.
-func (p *Group) Judged(r *engine.Round) {
-	if !r.GapSince.IsZero() && !p.IsBehind() && p.on(absence) {
+// AfterRound queues what one of the group's rounds has made due.
+func (p *Group) AfterRound(r *engine.Round) {
+	if !r.GapSince.IsZero() && p.try(gapSeen) {
 		p.absentSince = r.GapSince
 	}
 	if len(r.Events) > 0 {
@@ -63,25 +64,32 @@ func (p *Group) Judged(r *engine.Round) {
 	p.advance()
 }
 
-// Trained is to be called after each training, with its model or nil. Even a
-// training that was refused is a good time to save the samples behind it.
-func (p *Group) Trained(m *learning.Model) {
+// AfterTraining saves a training's model, which may be nil. Even a training that
+// was refused is a good time to save the samples behind it.
+func (p *Group) AfterTraining(m *learning.Model) {
 	if m != nil {
-		p.unsavedModel = m
+		p.unsavedModel, p.justTrained = m, true
 	}
-	p.Flush()
+	p.saveAtOnce()
 }
 
-// Silent saves what a group that has stopped reporting knew last, before it is forgotten.
-func (p *Group) Silent() {
-	if !p.finalSave.Equal(p.group.Seen) {
-		p.finalSave = p.group.Seen
-		p.Flush()
+// SaveFinal saves what a group that has stopped reporting knew last, before it is forgotten.
+func (p *Group) SaveFinal() {
+	if !p.seenAtFinalSave.Equal(p.group.Seen) {
+		p.seenAtFinalSave = p.group.Seen
+		p.saveAtOnce()
 	}
 }
 
-// Flush saves all that has changed, as soon as the state allows.
+// Flush saves all that has changed, before a shutdown. A group that is behind
+// has to be read first, and only a new model is worth that time.
 func (p *Group) Flush() {
+	if !p.IsBehind() || p.unsavedModel != nil {
+		p.saveAtOnce()
+	}
+}
+
+func (p *Group) saveAtOnce() {
 	p.nextSave = atOnce
 	p.advance()
 }
@@ -91,7 +99,7 @@ func (p *Group) Poll(now time.Time, every time.Duration) {
 	if p.polled.IsZero() {
 		p.polled = now
 	}
-	if now.Sub(p.polled) >= every && now.Sub(p.group.Seen) < engine.KeepEntityFor && p.on(poll) {
+	if now.Sub(p.polled) >= every && now.Sub(p.group.Seen) < engine.KeepEntityFor && p.try(queuePoll) {
 		p.polled = now
 		p.settings.Tasks.Add(task.Load, p.group.ID, &groupLoad{owner: p})
 	}
@@ -99,10 +107,9 @@ func (p *Group) Poll(now time.Time, every time.Duration) {
 
 // advance queues the load or the save that is due, if any.
 func (p *Group) advance() {
-	switch {
-	case p.on(load):
+	if p.try(queueLoad) {
 		p.settings.Tasks.Add(task.Load, p.group.ID, &groupLoad{owner: p, catchUp: true})
-	case p.state == current && p.saveIsDue() && p.on(save):
+	} else if p.state == current && p.saveIsDue() && p.try(queueSave) {
 		p.settings.Tasks.Add(task.Save, p.group.ID, &groupSave{owner: p})
 	}
 }
@@ -111,7 +118,7 @@ func (p *Group) advance() {
 // warning, a forecast or an unsaved model, and otherwise every 5 to 10 minutes.
 func (p *Group) saveIsDue() bool {
 	const soonest, troubled, calm = 5 * time.Second, time.Minute, 5 * time.Minute
-	switch since := p.group.Latest.Sub(p.saved); {
+	switch since := p.group.Latest.Sub(p.savedAt); {
 	case !p.group.IsService:
 		return false
 	case p.nextSave == atOnce, p.nextSave == soon && since >= soonest:

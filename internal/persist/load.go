@@ -31,7 +31,7 @@ func (l *groupLoad) Prepare() {
 	l.storedModel, l.modelInUse, l.setMerged = l.owner.storedModel, l.owner.learner.Model(), l.owner.setMerged
 }
 
-func (l *groupLoad) Run(ctx context.Context) (*learning.Model, error) {
+func (l *groupLoad) Run(ctx context.Context) error {
 	s, g := l.owner.settings, l.owner.group
 	var modelErr, setErr, stateErr error
 	l.found, modelErr = l.loadModel(ctx)
@@ -40,14 +40,18 @@ func (l *groupLoad) Run(ctx context.Context) (*learning.Model, error) {
 		l.set, setErr = s.Store.LoadTrainingSet(ctx, g.ID)
 		l.setRead = setErr == nil
 	}
-	if l.catchUp && !s.ReadOnce {
+	if l.catchUp && !s.ReadOnly {
 		l.entities, stateErr = s.Store.LoadState(ctx, g.ID)
 	}
-	err := errors.Join(modelErr, setErr, stateErr)
+	return errors.Join(modelErr, setErr, stateErr)
+}
+
+// Model returns the model that was found, if it is a new one.
+func (l *groupLoad) Model() *learning.Model {
 	if l.newModel {
-		return l.found, err
+		return l.found
 	}
-	return nil, err
+	return nil
 }
 
 func (l *groupLoad) loadModel(ctx context.Context) (*learning.Model, error) {
@@ -68,7 +72,7 @@ func (l *groupLoad) Finish(error) {
 		p.storedModel = l.found
 	}
 	if l.newModel && preset.Of(l.found.Detector) == p.settings.Preset {
-		p.learner.Use(l.found)
+		p.learner.UseStored(l.found)
 		p.unsavedModel = nil
 	}
 	if l.set != nil && l.set.Raw == p.group.Schema.IsRaw() {
@@ -81,7 +85,7 @@ func (l *groupLoad) Finish(error) {
 		p.group.Resume(slices.DeleteFunc(fromStoredState(l.entities), known))
 		p.group.MarkService()
 	}
-	p.on(p.settings.afterLoad())
+	p.try(p.settings.afterLoad())
 	p.advance()
 }
 
@@ -89,9 +93,9 @@ func (l *groupLoad) Finish(error) {
 func (l *groupLoad) mergeSet() {
 	p, episodes := l.owner, fromStoredEpisodes(l.set)
 	own := &p.learner.Set
-	allSaved := own.Version() == p.savedSet
+	allSaved := own.Version() == p.savedSetVersion
 	switch {
-	case !p.setMerged: // any of them
+	case !p.setMerged: // the first read takes every stored episode
 	case l.newModel: // whoever trained that has decided what is healthy
 		own.Clear()
 		allSaved = true
@@ -101,8 +105,8 @@ func (l *groupLoad) mergeSet() {
 	}
 	own.Merge(l.set.Names, episodes)
 	if allSaved {
-		p.savedSet = own.Version()
+		p.savedSetVersion = own.Version()
 	}
 }
 
-func (l *groupLoad) Cancel() { l.owner.on(cancel) }
+func (l *groupLoad) Cancel() { l.owner.try(taskCancelled) }

@@ -19,8 +19,8 @@ import (
 // Settings is what all groups and workloads of a pipeline share.
 type Settings struct {
 	Store *modelstore.Store // nil stores nothing
-	// ReadOnce reads only models and demand, once, and writes nothing. It is for replays.
-	ReadOnce bool
+	// ReadOnly reads only models and demand, once, and writes nothing. It is for replays.
+	ReadOnly bool
 	Tasks    *task.Queue
 
 	Preset   config.Preset
@@ -34,17 +34,17 @@ func (s *Settings) initialState() state {
 	return behind
 }
 
-// afterLoad is the event with which a load ends.
-func (s *Settings) afterLoad() event {
-	if s.ReadOnce {
-		return detach
+// afterLoad is the trigger with which a load ends.
+func (s *Settings) afterLoad() trigger {
+	if s.ReadOnly {
+		return onlyLoadDone
 	}
-	return finish
+	return taskDone
 }
 
-// saveError passes over two errors that are no fault. Something later is stored
-// if the workload is another collector's now, or while its history is being
-// played. And frozen models may well be mounted read-only.
+// saveError passes over two errors that are no fault. ErrSuperseded is expected
+// after a handover and while history is played, and frozen models may well be
+// mounted read-only.
 func saveError(err error, frozen bool) error {
 	readOnly := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 	if errors.Is(err, modelstore.ErrSuperseded) || (frozen && readOnly) {

@@ -14,10 +14,13 @@ import (
 type groupSave struct {
 	owner *Group
 
-	// What to write. All are nil if the group has fallen behind since the task was queued.
+	skip        bool // the group has fallen behind since the task was queued
+	justTrained bool
+
+	// What to write. The model and the set are nil unless they are due.
 	entities []engine.EntityState
 	model    *learning.Model
-	set      *learning.Snapshot
+	set      *learning.SetCopy
 
 	storedModel          *learning.Model // what the store is thought to hold
 	wroteModel, wroteSet bool
@@ -27,31 +30,31 @@ type groupSave struct {
 // group that has a model. It goes with each new model instead.
 func (s *groupSave) Prepare() {
 	p := s.owner
-	if p.state == interrupted {
+	if s.skip = p.state == interrupted; s.skip {
 		return
 	}
 	s.entities, s.model, s.storedModel = p.group.States(), p.unsavedModel, p.storedModel
+	s.justTrained, p.justTrained = p.justTrained, false
 	withSet := p.nextSave == atOnce || s.model != nil || p.learner.Model() == nil
-	if withSet && p.setMerged && p.learner.Set.Version() != p.savedSet {
-		s.set = p.learner.Set.Snapshot()
+	if withSet && p.setMerged && p.learner.Set.Version() != p.savedSetVersion {
+		s.set = p.learner.Set.Copy()
 	}
-	p.saved, p.nextSave = p.group.Latest, routine
+	p.savedAt, p.nextSave = p.group.Latest, routine
 }
 
-func (s *groupSave) Run(ctx context.Context) (*learning.Model, error) {
+func (s *groupSave) Run(ctx context.Context) error {
+	if s.skip {
+		return nil
+	}
 	store, g := s.owner.settings.Store, s.owner.group
-	var stateErr error
-	if s.entities != nil {
-		stateErr = store.SaveState(ctx, toStoredState(g.ID, s.entities))
-	}
-	// Another collector that has stored a later state, or a model of its own, is
-	// not to be undone. The next poll loads its model.
-	yields := errors.Is(stateErr, modelstore.ErrSuperseded)
-	if s.model != nil {
-		yields = s.modelWasReplaced(ctx)
-	}
-	if stateErr = saveError(stateErr, g.Frozen); yields {
-		return nil, stateErr
+	stateErr := store.SaveState(ctx, toStoredState(g.ID, s.entities))
+	// A later state in the store means that another collector has the group now.
+	// But the stored state is also later while history is played, and a model that
+	// is trained then must be kept. So a model's first write goes ahead regardless.
+	hasMoved := errors.Is(stateErr, modelstore.ErrSuperseded) && !s.justTrained
+	stateErr = saveError(stateErr, g.Frozen)
+	if hasMoved || ((s.model != nil || s.set != nil) && s.modelWasReplaced(ctx)) {
+		return stateErr
 	}
 
 	// The set goes first, since whoever finds a new model reads that too.
@@ -64,9 +67,10 @@ func (s *groupSave) Run(ctx context.Context) (*learning.Model, error) {
 		modelErr = store.SaveModel(ctx, toStoredModel(s.model))
 		s.wroteModel = modelErr == nil
 	}
-	return nil, errors.Join(stateErr, setErr, modelErr)
+	return errors.Join(stateErr, setErr, modelErr)
 }
 
+// modelWasReplaced reports whether someone else has stored a model, which the next poll will load.
 func (s *groupSave) modelWasReplaced(ctx context.Context) bool {
 	stored, _ := s.owner.settings.Store.LoadModel(ctx, s.owner.group.ID) // writing will meet the same error
 	found := fromStoredModel(stored)
@@ -76,7 +80,7 @@ func (s *groupSave) modelWasReplaced(ctx context.Context) bool {
 func (s *groupSave) Finish(error) {
 	p := s.owner
 	if s.wroteSet {
-		p.savedSet = s.set.Version
+		p.savedSetVersion = s.set.Version
 	}
 	if s.wroteModel {
 		p.storedModel = s.model
@@ -84,13 +88,13 @@ func (s *groupSave) Finish(error) {
 	if p.unsavedModel == p.storedModel {
 		p.unsavedModel = nil
 	}
-	p.on(finish)
+	p.try(taskDone)
 	p.advance()
 }
 
-func (s *groupSave) Cancel() { s.owner.on(cancel) }
+func (s *groupSave) Cancel() { s.owner.try(taskCancelled) }
 
 // Replace writes a model and the samples behind it over whatever the store has for their group.
-func Replace(ctx context.Context, store *modelstore.Store, g *engine.Group, m *learning.Model, set *learning.Snapshot) error {
+func Replace(ctx context.Context, store *modelstore.Store, g *engine.Group, m *learning.Model, set *learning.SetCopy) error {
 	return errors.Join(store.SaveTrainingSet(ctx, toStoredSet(g, set)), store.SaveModel(ctx, toStoredModel(m)))
 }

@@ -12,36 +12,37 @@ const (
 	current           // nothing is out, and what is in the process may be written
 	polling           // a look for a model that someone else has stored is out
 	saving            // a write is out
-	interrupted       // an absence was noticed while a task was out; once that is back, it is behind
+	interrupted       // an absence was noticed during a poll or a write; once that is back, it is behind
 	detached          // there is no store, or no further use for it
 )
 
-type event uint8
+// A trigger is something that happens to a state.
+type trigger uint8
 
 const (
-	load    event = iota // a task is queued that reads everything,
-	poll                 // or the model alone,
-	save                 // or that writes
-	finish               // the task is back, with or without an error
-	cancel               // it was dropped from its queue
-	absence              // samples have come again after a gap
-	detach
+	queueLoad trigger = iota // of all the files
+	queuePoll                // of the model alone
+	queueSave
+	taskDone      // with or without an error
+	taskCancelled // before it left its queue
+	gapSeen       // samples have come again after an absence
+	onlyLoadDone  // the load of a read-only store, which is not read again
 )
 
-// transitions is the whole protocol. An event that a state does not list leaves it as it is.
-var transitions = [...]map[event]state{
-	behind:      {load: loading},
-	loading:     {finish: current, cancel: behind, absence: interrupted, detach: detached},
-	current:     {poll: polling, save: saving, absence: behind},
-	polling:     {finish: current, cancel: current, absence: interrupted},
-	saving:      {finish: current, cancel: current, absence: interrupted},
-	interrupted: {finish: behind, cancel: behind, detach: detached},
+// transitions says which task may be queued when, and so when a write is allowed.
+var transitions = [...]map[trigger]state{
+	behind:      {queueLoad: loading},
+	loading:     {taskDone: current, taskCancelled: behind, onlyLoadDone: detached},
+	current:     {queuePoll: polling, queueSave: saving, gapSeen: behind},
+	polling:     {taskDone: current, taskCancelled: current, gapSeen: interrupted},
+	saving:      {taskDone: current, taskCancelled: current, gapSeen: interrupted},
+	interrupted: {taskDone: behind, taskCancelled: behind},
 	detached:    {},
 }
 
-// on applies an event, and reports whether the state allowed it.
-func (s *state) on(e event) bool {
-	next, ok := transitions[*s][e]
+// try moves to the next state, and reports whether there is one for that trigger.
+func (s *state) try(t trigger) bool {
+	next, ok := transitions[*s][t]
 	if ok {
 		*s = next
 	}

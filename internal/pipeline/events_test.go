@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
@@ -50,6 +51,28 @@ func TestAWarningEndsWhenItsEntityIsForgottenAndNotWhenForeshockRestarts(t *test
 	w.stop(j)
 	w.run(25 * time.Minute)
 	assert.Equal(t, [][2]verdict.Cause{{verdict.None, verdict.Deadlock}, {verdict.Deadlock, verdict.None}}, w.changes())
+}
+
+func TestAWarningEndsWithAProcessThatWentWhileForeshockWasDown(t *testing.T) {
+	for name, meanwhile := range map[string]func(*world, *fakejvm.JVM){
+		"restarted": func(w *world, j *fakejvm.JVM) { w.stop(j); w.start("pod") },
+		"deleted":   (*world).stop,
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
+			j := w.start("pod")
+			w.start("other")
+			w.learn()
+			j.Blocked = 20
+			w.run(5 * time.Minute)
+			w.shutDown()
+			w.now = w.now.Add(time.Minute)
+			meanwhile(w, j)
+			w.restart()
+			w.run(70 * time.Minute)
+			assert.Equal(t, [][2]verdict.Cause{{verdict.None, verdict.Deadlock}, {verdict.Deadlock, verdict.None}}, w.changes())
+		})
+	}
 }
 
 func TestReadingResultsChangesNothing(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/result"
+	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/verdict"
@@ -114,11 +115,50 @@ func TestAFormerOwnerDoesNotUndoTheWorkOfTheNext(t *testing.T) {
 	w.handOver(former)
 	w.shutDown()
 	assert.Len(t, w.storedSet().Episodes, episodes)
+	w.pipeline.Observe(sample.Batch{}, w.now, nil) // it forgets the pod, and keeps its group
+	w.shutDown()
+	assert.Len(t, w.storedSet().Episodes, episodes)
 	demand, err := w.store.LoadDemand(t.Context(), shop.Workload)
 	require.NoError(t, err)
 	assert.WithinDuration(t, w.now, demand.State.Measured, 15*time.Minute)
 	w.restart()
 	assert.Equal(t, verdict.Deadlock, w.run(w.step).last().Warning)
+}
+
+func TestAFormerOwnerGivesUpAModelThatItCouldNotSave(t *testing.T) {
+	disk := &faultyDisk{unwritable: modelstore.ModelSuffix}
+	w := newWorld(t, 15*time.Second, disk.mount)
+	w.start("pod")
+	w.learn()
+	former := w.handOver(collector{})
+	w.runWithoutTraining(time.Hour)
+	w.shutDown()
+	episodes := len(w.storedSet().Episodes)
+
+	disk.unwritable = ""
+	w.handOver(former)
+	w.shutDown()
+	assert.Len(t, w.storedSet().Episodes, episodes)
+	model, err := w.store.LoadModel(t.Context(), shop)
+	require.NoError(t, err)
+	assert.Nil(t, model)
+}
+
+func TestAModelThatIsTrainedAcrossAGapOutlivesAShutdown(t *testing.T) {
+	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
+	w.start("pod")
+	w.runWithoutTraining(3 * time.Hour)
+	training := w.pipeline.Tasks.Next()
+	require.Equal(t, task.Train, training.Work)
+	training.Run(t.Context())
+	w.now = w.now.Add(5 * time.Minute)
+	w.pipeline.Observe(w.extractor.Add(w.measure(), time.Time{}), w.now, nil)
+	training.Finish()
+	w.shutDown()
+
+	w.restart()
+	w.run(w.step)
+	assert.NotNil(t, w.loaded())
 }
 
 func TestTwoOwnersAgreeOnAdviceAndLeaveAUsableStore(t *testing.T) {

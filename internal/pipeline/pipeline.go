@@ -88,10 +88,10 @@ func (p *Pipeline) Observe(batch sample.Batch, now time.Time, each func(*result.
 func (p *Pipeline) learn(r *engine.Round) {
 	g := p.group(r.Group)
 	g.learner.Learn(r.Entities)
-	g.workload.advice.Notice(r.Entities)
-	g.files.Judged(r)
+	g.workload.advice.CountSamples(r.Entities)
+	g.files.AfterRound(r)
 	if !g.files.IsBehind() && g.learner.Due() {
-		p.Tasks.Add(task.Train, r.Group.ID, &trainAndSave{g.learner.Train(), g.files})
+		p.Tasks.Add(task.Train, r.Group.ID, &trainAndSave{g.learner.BeginTraining(), g.files})
 	}
 }
 
@@ -103,24 +103,24 @@ type trainAndSave struct {
 
 func (t *trainAndSave) Finish(err error) {
 	t.Training.Finish(err)
-	t.files.Trained(t.Model())
+	t.files.AfterTraining(t.Model())
 }
 
 func (p *Pipeline) advise(r *engine.Round) {
 	w := p.group(r.Group).workload
 	renewed := w.advice.Renew()
-	w.demand.Judged(r)
+	w.demand.AfterRound(r)
 	if renewed && !p.config.Learning.Frozen && !w.demand.IsBehind() {
 		w.advice.FitIfDue(&p.Tasks)
 	}
 }
 
-func (p *Pipeline) group(of *engine.Group) *group {
-	g := p.groups[of]
+func (p *Pipeline) group(observed *engine.Group) *group {
+	g := p.groups[observed]
 	if g == nil {
-		learner := learning.NewLearner(of, &p.config.Learning, p.preset)
-		g = &group{learner, persist.NewGroup(&p.persist, of, learner), p.workload(of.ID.Workload)}
-		p.groups[of] = g
+		learner := learning.NewLearner(observed, &p.config.Learning, p.preset)
+		g = &group{learner, persist.NewGroup(&p.persist, observed, learner), p.workload(observed.ID.Workload)}
+		p.groups[observed] = g
 	}
 	return g
 }

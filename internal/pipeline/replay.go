@@ -15,7 +15,7 @@ import (
 // store, which may be nil, and writes nothing.
 func NewReplay(cfg config.Pipeline, store *modelstore.Store) *Pipeline {
 	p := New(cfg, store)
-	p.persist.ReadOnce = true
+	p.persist.ReadOnly = true
 	return p
 }
 

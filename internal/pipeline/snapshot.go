@@ -29,7 +29,7 @@ func (p *Pipeline) workloadResult(id topology.Workload, now time.Time) (_ result
 			activity, ofActive = max(activity, a), min(ofActive, progress)
 		}
 	}
-	advice, advised := p.workloads[id].advice.At(now, activity == engine.Live)
+	advice, advised := p.workloads[id].advice.AdviceAt(now, activity == engine.Live)
 	if activity == engine.Silent {
 		return result.Workload{ID: id, Progress: ofAll, Advice: advice}, advised
 	}

@@ -164,7 +164,7 @@ func TestTheTrainingSetIsBoundedYetSpansWeeksAndKeepsARarePeak(t *testing.T) {
 	require.NoError(t, err)
 	assert.LessOrEqual(t, m.Samples, 4096)
 	assert.Greater(t, m.To.Sub(m.From), 14*day)
-	assert.Greater(t, m.Detector.Describe().Load.Peak, float32(170))
+	assert.Greater(t, m.Detector.Structure().Load.Peak, float32(170))
 }
 
 func TestThereIsNoHeapEvidenceUntilTheOldGenerationIsCollected(t *testing.T) {

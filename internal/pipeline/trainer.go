@@ -51,7 +51,7 @@ func (t *Trainer) Train(ctx context.Context, store *modelstore.Store, done func(
 	var tasks task.Queue
 	for g := range t.engine.Groups() {
 		learner := t.learners[g]
-		tasks.Add(task.Train, g.ID, &trainAndReplace{learner.Train(), store, g, learner.Set.Snapshot()})
+		tasks.Add(task.Train, g.ID, &trainAndReplace{learner.BeginTraining(), store, g, learner.Set.Copy()})
 	}
 	return tasks.Drain(ctx, done)
 }
@@ -61,13 +61,12 @@ type trainAndReplace struct {
 	*learning.Training
 	store *modelstore.Store
 	group *engine.Group
-	set   *learning.Snapshot
+	set   *learning.SetCopy
 }
 
-func (t *trainAndReplace) Run(ctx context.Context) (*learning.Model, error) {
-	m, err := t.Training.Run(ctx)
-	if err != nil {
-		return nil, err
+func (t *trainAndReplace) Run(ctx context.Context) error {
+	if err := t.Training.Run(ctx); err != nil {
+		return err
 	}
-	return m, persist.Replace(ctx, t.store, t.group, m, t.set)
+	return persist.Replace(ctx, t.store, t.group, t.Model(), t.set)
 }

@@ -14,9 +14,9 @@ import (
 func (p *Pipeline) Maintain(now time.Time) {
 	// A large fleet looks less often, or there would be time for nothing else.
 	pollEvery := max(20*time.Second, time.Duration(len(p.workloads))*50*time.Millisecond)
-	for of, g := range p.groups {
-		if p.engine.Activity(of, now) == engine.Silent {
-			g.files.Silent()
+	for observed, g := range p.groups {
+		if p.engine.Activity(observed, now) == engine.Silent {
+			g.files.SaveFinal()
 		}
 		g.files.Poll(now, pollEvery)
 	}
@@ -25,10 +25,8 @@ func (p *Pipeline) Maintain(now time.Time) {
 // Flush replaces all queued tasks by the saving of what has changed, as before a shutdown.
 func (p *Pipeline) Flush() {
 	p.Tasks.Clear()
-	for of := range p.engine.Groups() {
-		if files := p.groups[of].files; !files.IsBehind() {
-			files.Flush()
-		}
+	for observed := range p.engine.Groups() {
+		p.groups[observed].files.Flush()
 	}
 	for _, w := range p.workloads {
 		w.demand.Flush()
@@ -40,18 +38,18 @@ func (p *Pipeline) sweep(now time.Time) []result.Event {
 	ended, swept := p.engine.Sweep(now, p.release)
 	if swept {
 		maps.DeleteFunc(p.workloads, func(id topology.Workload, w *workload) bool {
-			return len(p.engine.GroupsOf(id)) == 0 && !w.advice.InUse(now) && !w.demand.HasTask()
+			return len(p.engine.GroupsOf(id)) == 0 && !w.advice.MustKeep(now) && !w.demand.HasTask()
 		})
 	}
 	return ended
 }
 
 // release forgets a silent group, unless a task is out for it or it could not be loaded again.
-func (p *Pipeline) release(of *engine.Group) bool {
-	g := p.groups[of]
-	if g.learner.IsTraining() || g.files.HasTask() || (p.persist.Store == nil && of.IsService) {
+func (p *Pipeline) release(observed *engine.Group) bool {
+	g := p.groups[observed]
+	if g.learner.IsTraining() || g.files.HasTask() || (p.persist.Store == nil && observed.IsService) {
 		return false
 	}
-	delete(p.groups, of)
+	delete(p.groups, observed)
 	return true
 }

@@ -8,6 +8,9 @@ import (
 )
 
 // Event says that an entity's warning began, changed its cause or ended.
+// History has events too. A warning ends when its entity stops reporting to this
+// collector, even if another has taken it over. Events are not stored, so across
+// a restart of the collector one may be repeated or missing.
 type Event struct {
 	Entity topology.Entity
 	Time   time.Time // by the data's clock

@@ -41,7 +41,7 @@ type Entity struct {
 
 	// These are set while the state is Scoring.
 	Score     float32
-	Detectors [detectors.Algorithms]float32
+	Detectors [detectors.AlgorithmCount]float32
 	Features  []Feature // the few behind a raised score, highest first
 
 	// These need no model.

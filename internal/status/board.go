@@ -123,17 +123,17 @@ func (b *Board) tidy(now time.Time) {
 		return
 	}
 	b.tidied = now
-	live := b.window > 0
+	expires := b.window > 0 // a report keeps everything
 	var ended []*subject
 	maps.DeleteFunc(b.subjects, func(_ identity, s *subject) bool {
-		if live && now.Sub(s.seen) > b.expireAfter {
+		if expires && now.Sub(s.seen) > b.expireAfter {
 			s.endAll()
 		}
 		if !s.ended() {
 			return false
 		}
 		// A pod that warned and died in the night is worth seeing in the morning.
-		if live && (len(s.warnings) == 0 || now.Sub(s.seen) > b.window) {
+		if expires && (len(s.warnings) == 0 || now.Sub(s.seen) > b.window) {
 			return true
 		}
 		ended = append(ended, s)

@@ -32,13 +32,15 @@ func (w Work) Heavy() bool { return w == Train || w == Fit }
 type Steps interface {
 	// Prepare copies what Run needs, when the task leaves its queue.
 	Prepare()
-	// Run returns the model that it loaded or trained, if any.
-	Run(context.Context) (*learning.Model, error)
+	Run(context.Context) error
 	// Finish puts the outcome to use, given the error of Run.
 	Finish(error)
 	// Cancel takes the place of the other three, for a task that is dropped from its queue.
 	Cancel()
 }
+
+// A modelSource is Steps that may load or train a model.
+type modelSource interface{ Model() *learning.Model }
 
 // Task is one piece of slow work. Call Run, and then Finish.
 type Task struct {
@@ -59,7 +61,10 @@ func (t *Task) Run(ctx context.Context) {
 			t.Err = fmt.Errorf("panic: %v", problem)
 		}
 	}()
-	t.Model, t.Err = t.steps.Run(ctx)
+	t.Err = t.steps.Run(ctx)
+	if source, ok := t.steps.(modelSource); ok {
+		t.Model = source.Model()
+	}
 }
 
 // Finish puts the outcome to use. The pipeline must not be in use meanwhile.
@@ -67,7 +72,7 @@ func (t *Task) Finish() { t.steps.Finish(t.Err) }
 
 // ForDemand is the Group of a task that concerns a workload's replica advice.
 func ForDemand(w topology.Workload) topology.Group {
-	return topology.Group{Workload: w, Kind: "replicas"}
+	return topology.Group{Workload: w, Kind: topology.Replicas}
 }
 
 // Stagger gives each workload a number from 0 to 1 by which to put off periodic

@@ -19,8 +19,8 @@ type Config struct {
 	HTTPConfigFile string `mapstructure:"http_config_file"`
 	// Labels narrows every query, as in `cluster="eu"`.
 	Labels string `mapstructure:"labels"`
-	// ExtraMetrics names the user's own series, which Foreshock cannot know.
-	ExtraMetrics []string `mapstructure:"extra_metrics"`
+	// CustomMetrics names the user's own series, which Foreshock cannot know.
+	CustomMetrics []string `mapstructure:"extra_metrics"`
 	// History is how far back to start, as far as MaxHistorySamples allows.
 	History           time.Duration `mapstructure:"history"`
 	MaxHistorySamples int           `mapstructure:"max_history_samples"`

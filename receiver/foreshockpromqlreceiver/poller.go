@@ -52,7 +52,7 @@ func (p *poller) Start(ctx context.Context, host component.Host) (err error) {
 	}
 	builtIn := features.Recognizer(config.Input{})
 	p.client, err = promql.NewClient(p.config.Client.Endpoint, p.config.Labels, p.http.Transport, func(name string) bool {
-		return builtIn(name) || slices.Contains(p.config.ExtraMetrics, name)
+		return builtIn(name) || slices.Contains(p.config.CustomMetrics, name)
 	})
 	if err != nil {
 		return err

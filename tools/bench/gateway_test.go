@@ -114,7 +114,7 @@ func storeDemand(b *testing.B, models string, fleet fakejvm.Fleet) {
 	}
 	advisor.Restore(&settings, state, epoch)
 	var err error
-	state.Model, err = advisor.Training(&settings).Fit(b.Context())
+	state.Model, err = advisor.BeginTraining(&settings).Fit(b.Context())
 	require.NoError(b, err)
 
 	store, stored := modelstore.New(modelstore.Directory(models)), ""

@@ -26,6 +26,7 @@ import (
 	"github.com/foreshock/foreshock/internal/testkit/fakejvm"
 	"github.com/foreshock/foreshock/internal/testkit/soak"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // capped is a command line for foreshock, which the kernel ends past so much memory or CPU time.
@@ -96,8 +97,8 @@ func TestPastALimitInputIsRefusedAndTheRestIsStillScored(t *testing.T) {
 	// A state is stored first, to learn the hash in the names of the files.
 	refusesFile := func(suffix string, spoil func(path string) error) func(*collector, string) {
 		return func(c *collector, models string) {
-			key := modelstore.Key{Kind: "jvm", Workload: "spoilt"}
-			require.NoError(c.t, modelstore.New(modelstore.Directory(models)).SaveState(c.t.Context(), &modelstore.State{Key: key}))
+			group := topology.Group{Workload: topology.Workload{Name: "spoilt"}, Kind: topology.JVM}
+			require.NoError(c.t, modelstore.New(modelstore.Directory(models)).SaveState(c.t.Context(), &modelstore.State{Group: group}))
 			paths, _ := filepath.Glob(filepath.Join(models, "jvm.spoilt.*"))
 			require.NoError(c.t, spoil(strings.TrimSuffix(paths[0], modelstore.StateSuffix)+suffix))
 			c.send(fakejvm.Fleet{fakejvm.New("spoilt", "pod", playedFrom)}.Read(playedFrom.Add(playedStep)))

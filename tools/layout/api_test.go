@@ -26,15 +26,15 @@ func TestPublicPackagesExposeNoInternalType(t *testing.T) {
 }
 
 // exposedTypes returns the types that a declaration shows to other modules. For
-// a struct those are of its exported fields and methods.
+// a struct those are of its exported fields and methods, promoted ones too.
 func exposedTypes(object types.Object) []types.Type {
 	named, ok := object.Type().(*types.Named)
 	if _, declaresType := object.(*types.TypeName); !ok || !declaresType {
 		return []types.Type{types.Unalias(object.Type())}
 	}
 	var exposed []types.Type
-	for method := range named.Methods() {
-		if method.Exported() {
+	for method := range types.NewMethodSet(types.NewPointer(named)).Methods() {
+		if method.Obj().Exported() {
 			exposed = append(exposed, method.Type())
 		}
 	}
@@ -45,6 +45,8 @@ func exposedTypes(object types.Object) []types.Type {
 	for field := range structure.Fields() {
 		if field.Exported() {
 			exposed = append(exposed, field.Type())
+		} else if embedded, ok := field.Type().(*types.Named); ok && field.Embedded() {
+			exposed = append(exposed, exposedTypes(embedded.Obj())...)
 		}
 	}
 	return exposed

@@ -37,9 +37,8 @@ type Dialect struct {
 	// Lingers marks a producer that goes on reporting containers that have ended.
 	Lingers bool
 
-	where  conditions // that all its points meet
-	rules  []Rule     // where two give the same slot, the earlier one wins
-	routes []*Route   // made from the rules
+	where conditions // that all its points meet
+	rules []Rule     // where two give the same slot, the earlier one wins
 }
 
 // conditions maps attributes to the values that they must have.

@@ -36,13 +36,9 @@ const (
 // Route is what a point contributes.
 type Route struct {
 	*Rule
-	Rank   uint8  // the rule's place in its dialect, below 64
-	Number uint16 // its own place there
-	Terms  []Term
+	Rank  uint8 // the rule's place in its dialect, below 64
+	Terms []Term
 }
-
-// Route returns the route that has a number.
-func (d *Dialect) Route(number uint16) *Route { return d.routes[number] }
 
 // Lookup returns the rules for a metric name. An unrelated name costs one
 // map look-up, because every spelling is worked out beforehand.
@@ -136,8 +132,7 @@ func newRouter(d *Dialect, rank int) *router {
 		if len(terms) == 0 {
 			return nil
 		}
-		d.routes = append(d.routes, &Route{Rule: rule, Rank: uint8(rank), Number: uint16(len(d.routes)), Terms: terms})
-		return d.routes[len(d.routes)-1]
+		return &Route{Rule: rule, Rank: uint8(rank), Terms: terms}
 	}
 	r := &router{unit: rule.unit, otherwise: route(rule.terms)}
 	for _, where := range []conditions{d.where, rule.where} {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"reflect"
 	"regexp"
 	"strings"
@@ -30,6 +31,10 @@ var borrowed = map[string]map[string]string{
 
 // settings lists those of each Foreshock component in the binary.
 func settings() (string, error) {
+	// No default may show the machine that this runs on.
+	if err := errors.Join(os.Setenv("XDG_STATE_HOME", "~/.local/state"), os.Unsetenv("STATE_DIRECTORY")); err != nil {
+		return "", err
+	}
 	var out strings.Builder
 	err := errors.Join(
 		describe(&out, "connector", foreshockconnector.NewFactory()),

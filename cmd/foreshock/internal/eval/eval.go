@@ -1,5 +1,5 @@
 // Package eval measures detection on labelled recordings, through the same
-// engine that runs live, beside the published methods and their baselines.
+// pipeline that runs live, beside the published methods and their baselines.
 package eval
 
 import (

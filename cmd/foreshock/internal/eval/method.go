@@ -35,15 +35,15 @@ func methods() []method {
 	all := []method{{name: "foreshock", detect: throughPipeline(func(*config.Pipeline) {})}}
 	// The learned scores alone, together and one by one.
 	all = append(all, method{name: "no_forecasts", detect: throughPipeline(func(s *config.Pipeline) { s.Forecasts = false })})
-	for _, name := range detectors.Names {
+	for _, name := range detectors.AlgorithmNames {
 		all = append(all, method{name: name, detect: throughPipeline(func(s *config.Pipeline) {
 			s.Detectors, s.Forecasts = []string{name}, false
 		})})
 	}
-	for d, name := range detectors.Names {
+	for d, name := range detectors.AlgorithmNames {
 		published := throughPipeline(func(s *config.Pipeline) { s.Detectors, s.Preset = []string{name}, config.PublishedPreset })
 		// The LSTM paper warns at the first large error, and the others want a burst.
-		all = append(all, method{name: "published_" + name, detect: warnAfter([detectors.Algorithms]int{1, burst, burst}[d], published)})
+		all = append(all, method{name: "published_" + name, detect: warnAfter([detectors.AlgorithmCount]int{1, burst, burst}[d], published)})
 	}
 	return append(all,
 		method{name: "som", detect: warnAfter(burst, throughBaseline(baseline.TrainMap, trainingOnly)), needsLabels: true},

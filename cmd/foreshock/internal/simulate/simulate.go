@@ -118,7 +118,7 @@ func (s *Simulation) Foreshock(ctx context.Context) (Outcome, error) {
 		}
 		advice := advisor.Advise(&s.settings, &o)
 		if advisor.Due(&s.settings, 0) {
-			fitted, err := advisor.Training(&s.settings).Fit(ctx)
+			fitted, err := advisor.BeginTraining(&s.settings).Fit(ctx)
 			if err != nil {
 				return 0, err
 			}

@@ -19,9 +19,9 @@ import (
 func main() {
 	const rows = 300
 	ctx := context.Background()
-	healthy := &detectors.Data{Inputs: []detectors.Input{{Name: "depth", Harm: detectors.Rise}}, Rows: matrix.New(rows, 1), Runs: []int{rows}}
+	healthy := &detectors.Data{Inputs: []detectors.Input{{Name: "depth", Harm: detectors.Rise}}, Rows: matrix.New(rows, 1)}
 	for i := range rows {
-		healthy.Rows.Data[i], healthy.Times = float32(20+5*math.Sin(float64(i)/10)), append(healthy.Times, float64(i))
+		healthy.Rows.Data[i] = float32(20 + 5*math.Sin(float64(i)/10))
 	}
 	detector, err := detectors.TrainEnsemble(ctx, healthy, detectors.EnsembleSettings(), 1)
 	if err != nil {

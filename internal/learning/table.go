@@ -2,7 +2,6 @@ package learning
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/foreshock/foreshock/detectors/matrix"
@@ -10,32 +9,9 @@ import (
 	"github.com/foreshock/foreshock/internal/signals"
 )
 
-// Snapshot is a training set as it was at one moment. It can be read while the set is in use.
-type Snapshot struct {
-	Names    []string // of the columns
-	Version  int
-	episodes []packedEpisode
-}
-
-// Snapshot returns the set as it is now.
-func (s *TrainingSet) Snapshot() *Snapshot {
-	return &Snapshot{Names: s.schema.Names(), Version: s.version, episodes: slices.Clone(s.episodes)}
-}
-
-// Episodes yields the episodes, which must not be changed.
-func (s *Snapshot) Episodes() iter.Seq[Episode] {
-	return func(yield func(Episode) bool) {
-		for i := range s.episodes {
-			if !yield(s.episodes[i].unpack()) {
-				return
-			}
-		}
-	}
-}
-
-// table lays a snapshot out as rows, joining the episodes that follow each
+// table lays the set out as rows, joining the episodes that follow each
 // other. It also returns the median step, in seconds.
-func (s *Snapshot) table() (t signals.Table, step float64) {
+func (s *SetCopy) table() (t signals.Table, step float64) {
 	episodes := slices.SortedStableFunc(s.Episodes(), func(a, b Episode) int {
 		return cmp.Or(cmp.Compare(a.Entity, b.Entity), cmp.Compare(a.First, b.First))
 	})
