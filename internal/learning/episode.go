@@ -27,61 +27,70 @@ type packedEpisode struct {
 	rows, steady uint16    // steady counts the columns that hold still
 }
 
+// usualWidth sizes buffers that then stay off the heap, for all but wide tables.
+const usualWidth = 48
+
 // packWindow copies a full window, less the columns in which it has nothing.
 func packWindow(entity string, w *engine.Window) packedEpisode {
 	const oldest = engine.WindowRows - 1
-	e := Episode{Entity: entity, First: w.Time(oldest), Last: w.Time(0)}
+	columns, values := make([]uint16, 0, usualWidth), make([]float32, 0, engine.WindowRows*usualWidth)
 	for column := range w.Row(0) {
 		for age := range engine.WindowRows {
 			if !nan.Is(w.Row(age)[column]) {
-				e.Columns = append(e.Columns, uint16(column))
+				columns = append(columns, uint16(column))
 				break
 			}
 		}
 	}
-	if len(e.Columns) == 0 {
+	if len(columns) == 0 {
 		return packedEpisode{}
 	}
-	e.Values = make([]float32, 0, engine.WindowRows*len(e.Columns))
 	for age := oldest; age >= 0; age-- {
 		row := w.Row(age)
-		for _, column := range e.Columns {
-			e.Values = append(e.Values, row[column])
+		for _, column := range columns {
+			values = append(values, row[column])
 		}
 	}
-	return e.pack()
+	p := packedEpisode{entity: entity, first: w.Time(oldest), last: w.Time(0)}
+	p.fill(columns, values)
+	return p
 }
 
 func (e *Episode) pack() packedEpisode {
-	rows, width := e.rows(), len(e.Columns)
-	var steady, moving []int // places in e.Columns
+	p := packedEpisode{entity: e.Entity, first: e.First, last: e.Last}
+	p.fill(e.Columns, e.Values)
+	return p
+}
+
+// fill copies values, which are given row by row.
+func (p *packedEpisode) fill(columns []uint16, values []float32) {
+	rows, width := len(values)/len(columns), len(columns)
+	steady, moving := make([]int, 0, usualWidth), make([]int, 0, usualWidth) // places in columns
 	for j := range width {
-		if e.holdsStill(j) {
+		if holdsStill(values[j:], width) {
 			steady = append(steady, j)
 		} else {
 			moving = append(moving, j)
 		}
 	}
-	p := packedEpisode{
-		entity: e.Entity, first: e.First, last: e.Last, rows: uint16(rows), steady: uint16(len(steady)),
-		columns: make([]uint16, 0, width), values: make([]float32, 0, len(steady)+rows*len(moving)),
-	}
+	p.rows, p.steady = uint16(rows), uint16(len(steady))
+	p.columns, p.values = make([]uint16, 0, width), make([]float32, 0, len(steady)+rows*len(moving))
 	for _, j := range steady {
-		p.columns, p.values = append(p.columns, e.Columns[j]), append(p.values, e.Values[j])
+		p.columns, p.values = append(p.columns, columns[j]), append(p.values, values[j])
 	}
 	for _, j := range moving {
-		p.columns = append(p.columns, e.Columns[j])
+		p.columns = append(p.columns, columns[j])
 		for i := range rows {
-			p.values = append(p.values, e.Values[i*width+j])
+			p.values = append(p.values, values[i*width+j])
 		}
 	}
-	return p
 }
 
-// holdsStill compares bits, so that a column of NaN does too.
-func (e *Episode) holdsStill(j int) bool {
-	for at := j; at < len(e.Values); at += len(e.Columns) {
-		if math.Float32bits(e.Values[at]) != math.Float32bits(e.Values[j]) {
+// holdsStill reports whether every stride-th value equals the first. It compares
+// bits, so that a column of NaN holds still too.
+func holdsStill(values []float32, stride int) bool {
+	for at := stride; at < len(values); at += stride {
+		if math.Float32bits(values[at]) != math.Float32bits(values[0]) {
 			return false
 		}
 	}
