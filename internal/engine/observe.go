@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 )
@@ -80,11 +81,12 @@ func (e *Engine) finishRounds(now time.Time, judged func([]*Round)) {
 func (e *Engine) takeSamples(r *Round, now time.Time) {
 	g := r.Group
 	before, step := g.Latest, g.Step
-	for _, ent := range r.Entities {
+	for i, ent := range r.Entities {
 		s := ent.waiting
 		if s == nil {
 			return
 		}
+		prefetchEntities(r.Entities[i+1:])
 		ent.observe(s, g.Schema, e.config.Learning.WarmUp, &e.row)
 		g.resume(ent)
 		ent.Seen, ent.waiting = now, nil
@@ -110,5 +112,21 @@ func (r *Round) noteArrival(s *sample.Sample, before time.Time, step time.Durati
 	}
 	if !s.History && r.Group.SeenLive.IsZero() && !before.IsZero() {
 		r.HistoryEnded = true
+	}
+}
+
+// prefetchEntities asks for the state of the entities that come next. Each
+// follows pointers that the call before has fetched.
+func prefetchEntities(next []*Entity) {
+	if len(next) > 2 {
+		prefetch.Value(next[2])
+	}
+	if len(next) > 1 {
+		prefetch.Value(next[1].Tracker)
+		prefetch.Value(next[1].waiting)
+	}
+	if len(next) > 0 && next[0].Tracker != nil {
+		next[0].Tracker.Prefetch()
+		prefetch.Slice(next[0].Window.values)
 	}
 }

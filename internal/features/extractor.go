@@ -62,9 +62,11 @@ func (x *Extractor) Add(md pmetric.Metrics, now time.Time) sample.Batch {
 	}
 
 	for i := range points {
+		prefetchSeries(points[i:])
 		x.addPoint(&points[i])
 	}
-	for _, src := range x.touched {
+	for i, src := range x.touched {
+		prefetchSources(x.touched[i+1:])
 		if src.round.isOpen() && src.isComplete() {
 			x.finish(src)
 		}

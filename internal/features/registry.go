@@ -8,6 +8,7 @@ import (
 	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/features/identity"
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/topology"
 )
 
@@ -60,6 +61,7 @@ func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 		key.subject = of.OwnerHash()
 	}
 	src, known := r.sources[key]
+	prefetch.Value(src)
 	if !known {
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil

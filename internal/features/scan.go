@@ -58,7 +58,7 @@ type nodeMetric struct {
 // scan returns the points of md, those of each source in time order. They are
 // valid until the next call.
 func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
-	clear(s.points) // or what a larger request left would keep its sources alive
+	before := s.points
 	s.points, s.now, s.latest, s.unordered = s.points[:0], now, 0, false
 	for _, rm := range md.ResourceMetrics().All() {
 		s.scanResource(rm)
@@ -69,6 +69,9 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 	}
 	clear(s.nodes)
 	s.nodes = s.nodes[:0]
+	if len(s.points) < len(before) {
+		clear(before[len(s.points):]) // or it would keep their sources alive
+	}
 	if s.unordered {
 		slices.SortStableFunc(s.points, func(a, b point) int { return cmp.Compare(a.time, b.time) })
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/nan"
+	"github.com/foreshock/foreshock/internal/prefetch"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/trend"
 	"github.com/foreshock/foreshock/topology"
@@ -247,6 +248,13 @@ func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
 
 // Trend returns the recorded course of an accumulating signal.
 func (t *Tracker) Trend(s Signal) *trend.Series { return &t.trends[s-LiveSet] }
+
+// Prefetch asks for the trends, which the next sample will add to.
+func (t *Tracker) Prefetch() {
+	for i := range t.trends {
+		prefetch.Slice(t.trends[i].Points)
+	}
+}
 
 // AwaitsCollection reports whether there is a heap whose live set has yet to be read.
 func (t *Tracker) AwaitsCollection() bool { return !t.liveSet.known && !nan.Is(t.Now[OldUsed]) }

@@ -16,7 +16,7 @@ const module = "github.com/foreshock/foreshock/"
 // layers lists the parts of the module, each with the packages beneath it. A
 // part may import only those of earlier layers.
 var layers = [][]string{
-	{"topology", "detectors/matrix", "internal/nan", "internal/trend", "examples"},
+	{"topology", "detectors/matrix", "internal/nan", "internal/prefetch", "internal/trend", "examples"},
 	{"internal/kernel", "internal/sample"},
 	{"detectors"},
 	{"replicas", "internal/signals"},
@@ -39,7 +39,7 @@ var onlyFor = map[string][]string{
 	module + "model-store": {"internal/persist", "internal/pipeline", "connector", "cmd"},
 	// Whatever shows results knows only package result.
 	module + "internal/engine":   {"internal/learning", "internal/advice", "internal/persist", "internal/pipeline"},
-	module + "internal/learning": {"internal/task", "internal/advice", "internal/persist", "internal/pipeline"},
+	module + "internal/learning": {"internal/task", "internal/persist", "internal/pipeline"},
 	// Only what reads or writes metrics knows the Collector.
 	"go.opentelemetry.io": {
 		"internal/features", "internal/input", "internal/series", "internal/status", "internal/testkit",

@@ -1,0 +1,8 @@
+//go:build amd64 && !purego
+
+package prefetch
+
+import "unsafe"
+
+//go:noescape
+func lines(start unsafe.Pointer, size uintptr)
