@@ -119,11 +119,9 @@ func (l Learning) Freezes(w topology.Workload) bool { return l.Frozen || l.Rolls
 
 // Validate names each wrong setting and what is allowed.
 func (l Learning) Validate() error {
-	if err := atLeast("min_span", l.MinSpan, time.Second); err != nil {
-		return err // alone, since the defaults of others follow it
-	}
+	errs := []error{atLeast("min_span", l.MinSpan, time.Second)}
+	l.MinSpan = max(l.MinSpan, time.Second) // or the defaults that follow it would be blamed too
 	l = l.WithDefaults()
-	var errs []error
 	if l.MinSamples < FewestSamples || l.MinSamples > mostSamples {
 		errs = append(errs, fmt.Errorf("min_samples is %d; it must be from %d to %d", l.MinSamples, FewestSamples, mostSamples))
 	}
