@@ -36,7 +36,8 @@ func TestAWarningIsAnEventWhenItBeginsChangesAndEnds(t *testing.T) {
 	assert.Equal(t, first.Time, w.events[0].Time)
 }
 
-func TestAWarningEndsWhenItsEntityIsForgottenAndNotWhenForeshockRestarts(t *testing.T) {
+// shutDownDuringADeadlock returns a world in which Foreshock has stopped while it warned of one of two pods.
+func shutDownDuringADeadlock(t *testing.T) (*world, *fakejvm.JVM) {
 	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
 	j := w.start("pod")
 	w.start("other")
@@ -44,6 +45,11 @@ func TestAWarningEndsWhenItsEntityIsForgottenAndNotWhenForeshockRestarts(t *test
 	j.Blocked = 20
 	w.run(5 * time.Minute)
 	w.shutDown()
+	return w, j
+}
+
+func TestAWarningEndsWhenItsEntityIsForgottenAndNotWhenForeshockRestarts(t *testing.T) {
+	w, j := shutDownDuringADeadlock(t)
 	w.restart()
 	w.run(5 * time.Minute)
 	require.Equal(t, [][2]verdict.Cause{{verdict.None, verdict.Deadlock}}, w.changes())
@@ -59,13 +65,7 @@ func TestAWarningEndsWithAProcessThatWentWhileForeshockWasDown(t *testing.T) {
 		"deleted":   (*world).stop,
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
-			j := w.start("pod")
-			w.start("other")
-			w.learn()
-			j.Blocked = 20
-			w.run(5 * time.Minute)
-			w.shutDown()
+			w, j := shutDownDuringADeadlock(t)
 			w.now = w.now.Add(time.Minute)
 			meanwhile(w, j)
 			w.restart()
