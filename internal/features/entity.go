@@ -28,12 +28,6 @@ type entity struct {
 	time, started instant // of the latest sample
 }
 
-// fromContainer lists the features that a JVM takes from its container.
-var fromContainer = []sample.Feature{
-	sample.CPULimit, sample.CPURequest, sample.Throttled,
-	sample.MemoryWorkingSet, sample.MemoryLimit, sample.MemoryRequest, sample.Restarts, sample.ThreadsLimit,
-}
-
 // sample returns the sample that a source's new report makes, if any.
 func (e *entity) sample(src *source) (sample.Sample, bool) {
 	r := &src.report
@@ -66,7 +60,7 @@ func (e *entity) sample(src *source) (sample.Sample, bool) {
 		if container := e.partner(); container != nil {
 			around := sample.NoValues()
 			container.fill(&around, e.time)
-			for _, f := range fromContainer {
+			for _, f := range sample.FromContainer {
 				s.Values[f] = around[f]
 			}
 		}

@@ -117,6 +117,9 @@ func (x *Extractor) addPoint(p *point) {
 	if src.request != x.requests {
 		src.request, src.scanned = x.requests, 0
 		x.touched = append(x.touched, src)
+		if src.awaitsProof() {
+			x.registry.accompany(src)
+		}
 	}
 	if p.route.Auxiliary && src.isBystander() {
 		src.seen = x.registry.clock

@@ -30,6 +30,7 @@ type registry struct {
 	maxSources int
 	sources    map[sourceKey]*source
 	replicas   map[uint64]*replica
+	jvms       map[uint64]*entity // by the subject that has shown itself to be one
 	directory  directory
 	// aliases maps a pod's controller, known or guessed, to the workload that
 	// the pod is in, where its service's name or the user made that another.
@@ -47,6 +48,7 @@ func newRegistry(cfg config.Input) *registry {
 		maxSources: cmp.Or(cfg.MaxSources, config.DefaultMaxSources),
 		sources:    map[sourceKey]*source{},
 		replicas:   map[uint64]*replica{},
+		jvms:       map[uint64]*entity{},
 		directory:  directory{},
 		aliases:    map[topology.Workload]topology.Workload{},
 	}
@@ -66,11 +68,10 @@ func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil
 		}
-		src = &source{dialect: d, channel: match.Channel, seen: r.clock}
+		src = &source{dialect: d, sourceKey: key, seen: r.clock}
 		if d.Controller != "" {
 			id := of.Clone()
 			src.controller = workloadIn(id.Namespace(), id.Owner())
-			src.controllerKey = key.subject
 		}
 	}
 
@@ -104,6 +105,9 @@ func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 		return false
 	}
 	src.entity, src.containerID, e.sources = e, id.ContainerID(), append(e.sources, src)
+	if needsProof(src.dialect) {
+		r.jvms[src.subject] = e
+	}
 
 	// A crash loop leaves sources behind faster than they fall silent.
 	lingering := slices.DeleteFunc(slices.Clone(e.sources), func(other *source) bool { return other == src || !other.dialect.Lingers })
@@ -113,6 +117,14 @@ func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 		oldest.entity = nil
 	}
 	return true
+}
+
+// accompany gives a source that has sent only auxiliary metrics to the JVM that
+// the same process has shown in another dialect, if it has.
+func (r *registry) accompany(src *source) {
+	if e := r.jvms[src.subject]; e != nil && len(e.sources) < maxEntitySources {
+		src.entity, e.sources = e, append(e.sources, src)
+	}
 }
 
 func (r *registry) replica(id *identity.Identity) *replica {
@@ -192,7 +204,11 @@ func (r *registry) detach(src *source) {
 	if e.lead == src {
 		e.lead = nil
 	}
-	if e.sources = without(e.sources, src); len(e.sources) > 0 {
+	e.sources = without(e.sources, src)
+	if r.jvms[src.subject] == e && !slices.ContainsFunc(e.sources, func(other *source) bool { return other.subject == src.subject }) {
+		delete(r.jvms, src.subject)
+	}
+	if len(e.sources) > 0 {
 		return
 	}
 	if e.counted {

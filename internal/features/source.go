@@ -24,14 +24,13 @@ const (
 // A source is one producer's view of one entity or controller. It gathers
 // points into rounds, one for each time that the producer measured.
 type source struct {
-	dialect       *dialect.Dialect
-	channel       uint64
-	entity        *entity           // nil for a controller, and for a process not yet shown to be a JVM
-	containerID   string            // the container's ID, if the dialect lingers
-	born          instant           // the time of its first point
-	controller    topology.Workload // for a controller
-	controllerKey uint64            // the same for all producers' views of it
-	problem       string
+	sourceKey
+	dialect     *dialect.Dialect
+	entity      *entity           // nil for a controller, and for a process not yet shown to be a JVM
+	containerID string            // the container's ID, if the dialect lingers
+	born        instant           // the time of its first point
+	controller  topology.Workload // for a controller
+	problem     string
 
 	series []series // in order of key
 	round  round
@@ -175,7 +174,7 @@ func (s *source) isBystander() bool {
 	return s.awaitsProof() && s.before != 0
 }
 
-func (s *source) awaitsProof() bool { return !s.proven && needsProof(s.dialect) }
+func (s *source) awaitsProof() bool { return !s.proven && s.entity == nil && needsProof(s.dialect) }
 
 // needsProof reports whether other kinds of process send some of d's metrics too.
 func needsProof(d *dialect.Dialect) bool { return d.Kind == topology.JVM && d.CustomFeature == "" }

@@ -78,7 +78,7 @@ func (ws *workloads) forget(cutoff instant) {
 func (w *workload) scale(src *source) sample.Scale {
 	now := src.report.time
 	w.controllers = append(slices.DeleteFunc(w.controllers, func(other *source) bool {
-		return other.controllerKey == src.controllerKey || now-other.report.time > other.validFor()
+		return other.subject == src.subject || now-other.report.time > other.validFor()
 	}), src)
 
 	scale := sample.Scale{Workload: w.name, Time: timeOf(now), Controller: src.dialect.Controller}

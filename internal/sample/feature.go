@@ -57,6 +57,7 @@ const (
 	MemoryLimit      // the container's limit; of a node, its size
 	MemoryRequest    // the container's request
 	Restarts         // the container's restart count
+	Up               // 1 if the latest scrape of the JVM succeeded, else 0
 
 	// FeatureCount is the number of features.
 	FeatureCount
@@ -83,8 +84,11 @@ var featureNames = [FeatureCount]string{
 	Requests: "requests", RequestTime: "request_time",
 
 	MemoryResident: "memory_resident", MemoryWorkingSet: "memory_working_set", MemoryLimit: "memory_limit",
-	MemoryRequest: "memory_request", Restarts: "restarts",
+	MemoryRequest: "memory_request", Restarts: "restarts", Up: "up",
 }
+
+// FromContainer lists the features that a JVM takes from its container.
+var FromContainer = []Feature{CPULimit, CPURequest, Throttled, MemoryWorkingSet, MemoryLimit, MemoryRequest, Restarts, ThreadsLimit}
 
 func (f Feature) String() string { return featureNames[f] }
 
