@@ -77,7 +77,8 @@ type Learning struct {
 	// Frozen scores with the stored models and never changes them.
 	Frozen bool `mapstructure:"frozen"`
 	// RollBack lists workloads, as name or namespace/name, that go back to the
-	// model before their latest and stay frozen while they are listed.
+	// model before their latest and stay frozen while they are listed. That holds
+	// in every cluster; cluster/namespace/name picks one.
 	RollBack []string `mapstructure:"roll_back"`
 	// CPUBudget is the share of one core that training may take, averaged over time.
 	CPUBudget float64 `mapstructure:"cpu_budget"`
@@ -112,7 +113,9 @@ func (l Learning) WithDefaults() Learning {
 }
 
 // RollsBack reports whether a workload is to use the model before its latest.
-func (l Learning) RollsBack(w topology.Workload) bool { return slices.Contains(l.RollBack, w.String()) }
+func (l Learning) RollsBack(w topology.Workload) bool {
+	return slices.Contains(l.RollBack, w.String()) || slices.Contains(l.RollBack, w.WithoutCluster().String())
+}
 
 // Freezes reports whether a workload's models must stay as they are.
 func (l Learning) Freezes(w topology.Workload) bool { return l.Frozen || l.RollsBack(w) }

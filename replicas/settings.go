@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/replicas/regress"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Method is a way to get from demand to a count.
@@ -38,8 +39,8 @@ type Settings struct {
 	Method Method `mapstructure:"method"`
 	// Regressor is empty to use whichever validates best.
 	Regressor regress.Kind `mapstructure:"regressor"`
-	// Controllers lists the kinds of workload that get advice. One whose kind
-	// is unknown gets it too.
+	// Controllers lists the kinds of workload that get advice, which may be any
+	// Kubernetes kinds. One whose kind is unknown gets it too.
 	Controllers []string `mapstructure:"controllers"`
 
 	// Target is the share of its capacity that a replica should use at the
@@ -64,7 +65,8 @@ type Settings struct {
 	// ShrinkAfter is the least time that demand must stay low before the count falls.
 	ShrinkAfter time.Duration `mapstructure:"shrink_after"`
 
-	// Workloads holds exceptions, by "namespace/name" or by name alone.
+	// Workloads holds exceptions, by name, "namespace/name" or
+	// "cluster/namespace/name". The more exact one wins.
 	Workloads map[string]Override `mapstructure:"workloads"`
 
 	enabled *bool
@@ -89,14 +91,23 @@ type Override struct {
 // DefaultSettings returns the default policy.
 func DefaultSettings() Settings {
 	return Settings{
-		Controllers: []string{"Deployment"},
+		Controllers: slices.Clone(scalableKinds),
 		Target:      0.7, Min: 1, Max: 1000, Signal: CPU, StartUp: 2 * time.Minute, ShrinkAfter: 5 * time.Minute,
 	}
 }
 
-// For returns the settings of one workload.
+// For returns the settings of one workload whose cluster is unknown.
 func (s Settings) For(namespace, name string) Settings {
 	return s.with(s.Workloads[name]).with(s.Workloads[namespace+"/"+name])
+}
+
+// ForWorkload returns the settings of one workload.
+func (s Settings) ForWorkload(w topology.Workload) Settings {
+	everywhere := s.For(w.Namespace, w.Name)
+	if w.Cluster == "" {
+		return everywhere
+	}
+	return everywhere.with(s.Workloads[w.String()])
 }
 
 func (s Settings) with(o Override) Settings {
@@ -136,17 +147,23 @@ func (s Settings) Validate() error {
 	}
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(s.Workloads)) {
-		namespace, name, qualified := strings.Cut(key, "/")
-		if !qualified {
-			namespace, name = "", key
-		}
-		if name == "" || strings.Contains(key, "*") {
-			errs = append(errs, fmt.Errorf("workloads has %q; each must be one workload's name, or namespace/name", key))
-		} else if err := s.For(namespace, name).check(); err != nil {
+		if w := parseWorkload(key); w.Name == "" || strings.Contains(key, "*") {
+			errs = append(errs, fmt.Errorf("workloads has %q; each must be one workload's name, namespace/name or cluster/namespace/name", key))
+		} else if err := s.ForWorkload(w).check(); err != nil {
 			errs = append(errs, fmt.Errorf("workload %s: %w", key, err))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// parseWorkload reads a key from its end, since a cluster's name may have slashes, as an ARN does.
+func parseWorkload(key string) topology.Workload {
+	parts := strings.Split(key, "/")
+	n := len(parts)
+	if n == 1 {
+		return topology.Workload{Name: key}
+	}
+	return topology.Workload{Cluster: strings.Join(parts[:n-2], "/"), Namespace: parts[n-2], Name: parts[n-1]}
 }
 
 func (s Settings) check() error {
@@ -156,12 +173,12 @@ func (s Settings) check() error {
 			errs = append(errs, fmt.Errorf(format, args...))
 		}
 	}
-	methods, controllers := []Method{Forecasting, Reactive, Published}, []string{"Deployment", "StatefulSet", "DaemonSet", "Job"}
+	methods := []Method{Forecasting, Reactive, Published}
 	require(s.Method == "" || slices.Contains(methods, s.Method), "method is %q; it must be one of %q", s.Method, methods)
 	require(s.Regressor == "" || slices.Contains(regress.Kinds, s.Regressor),
 		"regressor is %q; it must be one of %q, or left out to use the best", s.Regressor, regress.Kinds)
 	for _, c := range s.Controllers {
-		require(slices.Contains(controllers, c), "controllers has %q; it may list only %q", c, controllers)
+		errs = append(errs, checkController(c))
 	}
 	require(s.Target > 0 && s.Target <= 1, "target is %v; it must be above 0 and at most 1, such as 0.7 for 70%%", s.Target)
 	require(s.Min >= 1, "min is %d; it must be at least 1", s.Min)

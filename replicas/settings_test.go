@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/foreshock/foreshock/replicas"
+	"github.com/foreshock/foreshock/topology"
 )
 
 type yaml = map[string]any
@@ -46,6 +47,39 @@ func TestAWorkloadsOwnSettingsComeFirst(t *testing.T) {
 	}
 }
 
+func TestAClustersOwnSettingsAddToThoseForAll(t *testing.T) {
+	settings, err := read(yaml{"workloads": yaml{
+		"shop/cart":             yaml{"min": 4, "max": 9},
+		"staging/shop/cart":     yaml{"min": 1},
+		"cluster/eu1/shop/cart": yaml{"max": 20},
+	}})
+	require.NoError(t, err)
+	for cluster, want := range map[string][2]int{"": {4, 9}, "prod": {4, 9}, "staging": {1, 9}, "cluster/eu1": {4, 20}} {
+		s := settings.ForWorkload(topology.Workload{Cluster: cluster, Namespace: "shop", Name: "cart"})
+		assert.Equal(t, want, [2]int{s.Min, s.Max}, cluster)
+	}
+
+	_, err = read(yaml{"workloads": yaml{"shop/cart": yaml{"min": 4}, "staging/shop/cart": yaml{"max": 2}}})
+	assert.ErrorContains(t, err, "workload staging/shop/cart: max is 2")
+}
+
+func TestWhichKindsGetAdvice(t *testing.T) {
+	advised := func(written yaml) (kinds []string) {
+		settings, err := read(written)
+		require.NoError(t, err)
+		for _, kind := range []string{"Deployment", "Rollout", "ReplicaSet", "ReplicationController", "CloneSet", "StatefulSet", "CronJob", "Node", "Pod", "GameServerSet"} {
+			s, o := newScenario(t), spread(4, 6)
+			s.settings, o.Controller = settings, kind
+			if s.hold(time.Minute, o).last().Reason != replicas.NotEnabled {
+				kinds = append(kinds, kind)
+			}
+		}
+		return kinds
+	}
+	assert.Equal(t, []string{"StatefulSet", "GameServerSet"}, advised(yaml{"controllers": []any{"StatefulSet", "GameServerSet"}}))
+	assert.Equal(t, []string{"Deployment", "Rollout", "ReplicaSet", "ReplicationController", "CloneSet"}, advised(yaml{}))
+}
+
 func TestAWrongSettingIsNamed(t *testing.T) {
 	for message, written := range map[string]yaml{
 		"target is 70":                {"target": 70},
@@ -53,6 +87,9 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`method is "adapt"`:           {"method": "adapt"},
 		`regressor is "lstm"`:         {"regressor": "lstm"},
 		`controllers has "pod"`:       {"controllers": []any{"pod"}},
+		`is written "Deployment"`:     {"controllers": []any{"Deployments"}},
+		`is written "StatefulSet"`:    {"controllers": []any{"Statefulset"}},
+		`"sts"; each must be a`:       {"controllers": []any{"sts"}},
 		"signal is empty":             {"signal": ""},
 		"per_replica is for signals":  {"per_replica": 100},
 		"cpu_per_replica is -1":       {"cpu_per_replica": -1},

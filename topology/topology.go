@@ -23,6 +23,10 @@ func (w Workload) String() string {
 	}
 }
 
+// WithoutCluster is the workload as it is named where its cluster is unknown,
+// and in a setting that holds for every cluster.
+func (w Workload) WithoutCluster() Workload { return Workload{Namespace: w.Namespace, Name: w.Name} }
+
 // Compare orders workloads by cluster, namespace and name.
 func (w Workload) Compare(other Workload) int {
 	return cmp.Or(cmp.Compare(w.Cluster, other.Cluster), cmp.Compare(w.Namespace, other.Namespace), cmp.Compare(w.Name, other.Name))

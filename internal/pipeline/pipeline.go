@@ -128,7 +128,7 @@ func (p *Pipeline) group(observed *engine.Group) *group {
 func (p *Pipeline) workload(id topology.Workload) *workload {
 	w := p.workloads[id]
 	if w == nil {
-		policy := p.config.Replicas.For(id.Namespace, id.Name)
+		policy := p.config.Replicas.ForWorkload(id)
 		policy.Method = cmp.Or(policy.Method, p.preset.Method)
 		a := advice.New(id, p.engine, policy)
 		w = &workload{a, persist.NewDemand(&p.persist, a)}
