@@ -109,10 +109,8 @@ func (s CustomSeries) Validate() error {
 	case !slices.Contains(kinds, s.Kind):
 		return fmt.Errorf("kind is %q; it must be one of %q", s.Kind, kinds)
 	}
-	for f := range sample.FeatureCount {
-		if s.Kind != topology.Custom && s.Feature == f.String() {
-			return fmt.Errorf("the feature %q is built in; give the series another name with feature", s.Feature)
-		}
+	if f, ok := sample.FeatureNamed(s.Feature); ok && f.IsReserved() && s.Kind != topology.Custom {
+		return fmt.Errorf("the feature %q is built in; give the series another name with feature", s.Feature)
 	}
 	return nil
 }
