@@ -23,14 +23,18 @@ type Demand struct {
 	State    *replicas.State
 }
 
-// LoadDemand returns the workload's demand, or nil if there is none.
+// LoadDemand returns the workload's demand, or nil if there is none. An inherited one is Shared.
 func (s *Store) LoadDemand(ctx context.Context, w topology.Workload) (*Demand, error) {
-	return load(ctx, s.backend, demandStem(w)+DemandSuffix, DecodeDemand)
+	return loadOrInherit(ctx, s.backend, demandGroup(w), DemandSuffix, DecodeDemand)
 }
 
-// SaveDemand stores d for its workload.
+// SaveDemand stores d for its workload. A Shared state is passed over: it is
+// stored already, and would come back as the workload's own.
 func (s *Store) SaveDemand(ctx context.Context, d *Demand) error {
-	return save(ctx, s.backend, demandStem(d.Workload)+DemandSuffix, d, encodeDemand, DecodeDemand)
+	if d.State.Shared {
+		return nil
+	}
+	return save(ctx, s.backend, demandGroup(d.Workload), DemandSuffix, d, encodeDemand, DecodeDemand)
 }
 
 func encodeDemand(d *Demand) ([]byte, error) {

@@ -38,6 +38,6 @@ func stem(g topology.Group) string {
 	return fmt.Sprintf("%s.%x", strings.Join(parts, "."), hash[:8])
 }
 
-func demandStem(w topology.Workload) string {
-	return stem(topology.Group{Workload: w, Kind: topology.Replicas})
+func demandGroup(w topology.Workload) topology.Group {
+	return topology.Group{Workload: w, Kind: topology.Replicas}
 }

@@ -40,16 +40,20 @@ func (m *Model) Same(other *Model) bool {
 
 // LoadModel returns the group's model, or nil if there is none.
 func (s *Store) LoadModel(ctx context.Context, g topology.Group) (*Model, error) {
-	return load(ctx, s.backend, stem(g)+ModelSuffix, DecodeModel)
+	return loadOrInherit(ctx, s.backend, g, ModelSuffix, DecodeModel)
 }
 
 // LoadPreviousModel returns the model that the group's latest one replaced, or
 // nil if there is none.
 func (s *Store) LoadPreviousModel(ctx context.Context, g topology.Group) (*Model, error) {
-	return load(ctx, s.backend, stem(g)+PreviousSuffix, DecodeModel)
+	// A model of the group's own did not replace the inherited previous one.
+	if own, err := s.backend.Get(ctx, stem(g)+ModelSuffix); own != nil || err != nil {
+		return load(ctx, s.backend, stem(g)+PreviousSuffix, DecodeModel)
+	}
+	return loadOrInherit(ctx, s.backend, g, PreviousSuffix, DecodeModel)
 }
 
-// SaveModel stores m for its group, and keeps the model that it replaces.
+// SaveModel stores m for its group, and keeps the model that it replaces, which may be an inherited one.
 func (s *Store) SaveModel(ctx context.Context, m *Model) error {
 	previous, err := s.LoadModel(ctx, m.Group)
 	if err != nil || previous.Same(m) {
@@ -57,7 +61,7 @@ func (s *Store) SaveModel(ctx context.Context, m *Model) error {
 	}
 	// In this order a crash loses neither, and trouble with the old one does not hold up the new.
 	if previous != nil {
-		err = save(ctx, s.backend, stem(m.Group)+PreviousSuffix, previous, EncodeModel, DecodeModel)
+		err = save(ctx, s.backend, m.Group, PreviousSuffix, previous, EncodeModel, DecodeModel)
 	}
 	return errors.Join(err, write(ctx, s.backend, stem(m.Group)+ModelSuffix, m, EncodeModel, DecodeModel))
 }

@@ -48,12 +48,12 @@ type Trend struct {
 
 // LoadState returns the group's state, or nil if there is none.
 func (s *Store) LoadState(ctx context.Context, g topology.Group) (*State, error) {
-	return load(ctx, s.backend, stem(g)+StateSuffix, decodeState)
+	return loadOrInherit(ctx, s.backend, g, StateSuffix, decodeState)
 }
 
 // SaveState stores state for its group, unless that is ErrSuperseded.
 func (s *Store) SaveState(ctx context.Context, state *State) error {
-	return save(ctx, s.backend, stem(state.Group)+StateSuffix, state, encodeState, decodeState)
+	return save(ctx, s.backend, state.Group, StateSuffix, state, encodeState, decodeState)
 }
 
 func encodeState(s *State) ([]byte, error) {

@@ -6,6 +6,8 @@ package modelstore
 import (
 	"context"
 	"fmt"
+
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Backend holds named files, and is safe for concurrent use. A Collector storage client is one.
@@ -18,6 +20,9 @@ type Backend interface {
 
 // Store reads and writes models on a backend. It never replaces a file that it
 // cannot read: that may be a newer release's, or all that is left of a model.
+//
+// A group with a cluster inherits each file that it lacks from the same group
+// without one, and writes only files of its own.
 type Store struct{ backend Backend }
 
 // New returns a store on the backend.
@@ -35,15 +40,16 @@ func load[T any](ctx context.Context, b Backend, name string, decode func([]byte
 	return value, nil
 }
 
-func save[T any](ctx context.Context, b Backend, name string, value *T, encode func(*T) ([]byte, error), decode func([]byte) (*T, error)) error {
-	stored, err := load(ctx, b, name, decode)
+// save yields to a later file, also an inherited one, which its own would hide.
+func save[T any, P heritable[T]](ctx context.Context, b Backend, g topology.Group, suffix string, value *T, encode func(*T) ([]byte, error), decode func([]byte) (*T, error)) error {
+	stored, err := loadOrInherit[T, P](ctx, b, g, suffix, decode)
 	if err != nil {
 		return err
 	}
 	if supersedes(stored, value) {
 		return ErrSuperseded
 	}
-	return write(ctx, b, name, value, encode, decode)
+	return write(ctx, b, stem(g)+suffix, value, encode, decode)
 }
 
 // write refuses what could not be read again, since that would never be replaced.

@@ -30,12 +30,12 @@ type Episode struct {
 
 // LoadTrainingSet returns the group's training set, or nil if there is none.
 func (s *Store) LoadTrainingSet(ctx context.Context, g topology.Group) (*TrainingSet, error) {
-	return load(ctx, s.backend, stem(g)+TrainingSetSuffix, decodeTrainingSet)
+	return loadOrInherit(ctx, s.backend, g, TrainingSetSuffix, decodeTrainingSet)
 }
 
 // SaveTrainingSet stores set for its group.
 func (s *Store) SaveTrainingSet(ctx context.Context, set *TrainingSet) error {
-	return save(ctx, s.backend, stem(set.Group)+TrainingSetSuffix, set, encodeTrainingSet, decodeTrainingSet)
+	return save(ctx, s.backend, set.Group, TrainingSetSuffix, set, encodeTrainingSet, decodeTrainingSet)
 }
 
 func encodeTrainingSet(set *TrainingSet) ([]byte, error) {

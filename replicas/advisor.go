@@ -23,7 +23,8 @@ type Advisor struct {
 	demand     recorder // of the root of demand; if published, of a replica's cores
 	forecaster forecaster
 	model      *Model
-	trained    int64 // the minute of the latest training
+	trained    int64  // the minute of the latest training
+	shared     *State // restored, and not yet taken up
 
 	needs   needs
 	roster  roster
@@ -138,6 +139,7 @@ func (a *Advisor) smooth(o *Observation, d demand) {
 // low, and is recorded only if it is no lower than before.
 func (a *Advisor) forecast(s *Settings, o *Observation, doubtful bool) forecast {
 	if a.demand.turn(o) {
+		a.takeShare(s)
 		a.fall.turn(&a.demand.Minutes)
 		if s.Method != Reactive {
 			a.forecaster.turn(&a.demand.Minutes, s.ahead())

@@ -21,6 +21,9 @@ type State struct {
 	Memory   Minutes // the published method's
 	Errors   Errors
 	Model    *Model // nil until there is one
+	// Shared says that it may have been learned from this workload and others
+	// together, such as its namesakes in other clusters.
+	Shared bool
 }
 
 func (s *Settings) basis() string {
@@ -35,27 +38,41 @@ func (s *Settings) basis() string {
 }
 
 // State returns a snapshot, which stays as it is while the advisor is in use.
+// Until a Shared state has been taken up, it is that one.
 func (a *Advisor) State(s *Settings) *State {
+	if a.shared != nil {
+		return a.shared
+	}
 	kept := func(h *recorder) Minutes { return Minutes{h.End, h.last(mostMinutes)} }
-	return &State{s.basis(), a.count, a.measured, a.meter.cost, kept(&a.demand), kept(&a.memory), a.forecaster.errors, a.model}
+	return &State{s.basis(), a.count, a.measured, a.meter.cost, kept(&a.demand), kept(&a.memory), a.forecaster.errors, a.model, false}
 }
 
 // Restore takes up a valid state from before a restart, at now by the data's
 // clock. The advisor may already have been in use.
 func (a *Advisor) Restore(s *Settings, from *State, now time.Time) {
-	if from.Basis != s.basis() || from.Measured.After(now) {
+	switch {
+	case from.Basis != s.basis() || from.Measured.After(now):
 		return
-	}
-	a.demand.prepend(from.Demand)
-	a.memory.prepend(from.Memory)
-	if a.meter.cost == 0 {
-		a.meter.cost = from.Cost
-	}
-	if now.Sub(from.Measured) <= StaleFor {
+	case from.Shared && s.Method != Published: // whose record is of one replica, not of their sum
+		a.shared = from
+		a.takeShare(s)
+		return
+	case !from.Shared && now.Sub(from.Measured) <= StaleFor:
 		a.count = max(a.count, from.Count)
 		if a.measured.IsZero() {
 			a.measured = from.Measured
 		}
+	}
+	a.shared = nil
+	a.restore(s, from)
+}
+
+// restore takes up what was learned.
+func (a *Advisor) restore(s *Settings, from *State) {
+	a.demand.prepend(from.Demand)
+	a.memory.prepend(from.Memory)
+	if a.meter.cost == 0 {
+		a.meter.cost = from.Cost
 	}
 	if a.model = from.Model; a.model != nil {
 		a.trained = a.model.Fitted
