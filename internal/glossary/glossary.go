@@ -88,6 +88,18 @@ var States = map[result.State]Entry{
 		"It lacks all that its model watches, such as the feature named.",
 		"Compare its metrics with another replica's, using `foreshock features`.",
 	},
+	"down": {
+		"Its scrape is failing. Its last warning stands.",
+		"See whether it still runs, and read the scrape's error among Prometheus's targets.",
+	},
+	"unreadable_shared_identity": {
+		"Several processes report under its name, and cannot be told apart.",
+		"Give each its own `service.instance.id`, or scrape each replica directly and not through a load balancer.",
+	},
+	"unreadable_no_passwd_entry": {
+		"Its user ID has no entry in /etc/passwd, so the JVM publishes no counters.",
+		"Run it as a user that its image has, or add an entry, and restart it.",
+	},
 	"unreadable_": {
 		"The JVM receiver cannot read it, for the reason named.",
 		"Foreshock's log gives the fix.",

@@ -63,6 +63,7 @@ func (b *batch) write(s *subject, p point) {
 
 	pairs := [...][2]string{
 		{KindKey, string(s.kind)},
+		{ClusterKey, s.workload.Cluster},
 		{NamespaceKey, s.workload.Namespace},
 		{WorkloadKey, s.workload.Name},
 		{EntityKey, s.entity},

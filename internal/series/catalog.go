@@ -55,6 +55,7 @@ const (
 	KindKey      = "kind"
 	WorkloadKey  = "workload"
 	EntityKey    = "entity"
+	ClusterKey   = "k8s.cluster.name"
 	NamespaceKey = "k8s.namespace.name"
 	NodeKey      = "k8s.node.name"
 )

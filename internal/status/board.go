@@ -100,6 +100,8 @@ func (b *Board) take(metric series.Metric, point pmetric.NumberDataPoint, now ti
 func identify(attributes pcommon.Map, labelKey string) (id identity, label string) {
 	for key, value := range attributes.All() {
 		switch key {
+		case series.ClusterKey:
+			id.Cluster = value.Str()
 		case series.NamespaceKey:
 			id.Namespace = value.Str()
 		case series.WorkloadKey:

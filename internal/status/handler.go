@@ -18,12 +18,15 @@ func (b *Board) Handle(mux *http.ServeMux, metricsLink bool) {
 	mux.Handle("GET /api/overview", serve(b, func(query url.Values) *overview {
 		return new(b.overview(strings.ToLower(strings.TrimSpace(query.Get("search")))))
 	}))
-	mux.Handle("GET /api/workload", serve(b, func(query url.Values) *workloadView { return b.workload(identityIn(query).workload()) }))
-	mux.Handle("GET /api/entity", serve(b, func(query url.Values) *entityView { return b.entity(identityIn(query)) }))
+	mux.Handle("GET /api/workload", serve(b, func(query url.Values) *workloadView { return b.workload(b.locate(identityIn(query)).workload()) }))
+	mux.Handle("GET /api/entity", serve(b, func(query url.Values) *entityView { return b.entity(b.locate(identityIn(query))) }))
 }
 
 func identityIn(query url.Values) identity {
-	return identity{Namespace: query.Get("namespace"), Workload: query.Get("workload"), Entity: query.Get("entity"), Node: query.Get("node")}
+	return identity{
+		Cluster: query.Get("cluster"), Namespace: query.Get("namespace"), Workload: query.Get("workload"),
+		Entity: query.Get("entity"), Node: query.Get("node"),
+	}
 }
 
 // serve answers with a view, which is null for what is not on the board.

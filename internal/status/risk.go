@@ -79,12 +79,13 @@ func byRisk(a, b standing) int {
 	case levelWarned:
 		order = cmp.Compare(b.warnings[len(b.warnings)-1].To, a.warnings[len(a.warnings)-1].To)
 	}
-	return cmp.Or(order, strings.Compare(a.Workload, b.Workload), strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Entity, b.Entity))
+	return cmp.Or(order, strings.Compare(a.Workload, b.Workload), strings.Compare(a.Namespace, b.Namespace),
+		strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Entity, b.Entity))
 }
 
 // matches reports whether any of the names holds a search text, given in lower case.
 func (id identity) matches(search string) bool {
-	for _, name := range [...]string{id.Workload, id.Entity, id.Namespace, id.Node} {
+	for _, name := range [...]string{id.Workload, id.Entity, id.Namespace, id.Cluster, id.Node} {
 		if strings.Contains(strings.ToLower(name), search) {
 			return true
 		}

@@ -14,6 +14,7 @@ const mostWarnings = 50
 
 // identity names an entity or, with no Entity, a workload.
 type identity struct {
+	Cluster   string `json:"cluster,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	Workload  string `json:"workload"`
 	Entity    string `json:"entity,omitempty"`
@@ -22,7 +23,7 @@ type identity struct {
 }
 
 func (id identity) workload() identity {
-	return identity{Namespace: id.Namespace, Workload: id.Workload}
+	return identity{Cluster: id.Cluster, Namespace: id.Namespace, Workload: id.Workload}
 }
 
 // A subject is what the series with one identity say.

@@ -27,7 +27,8 @@ type (
 		Unscored  map[string]int `json:"unscored"` // entities in each state but scoring
 		Alarms    []entityRow    `json:"alarms"`
 		Workloads []workloadRow  `json:"workloads"`
-		Matches   int            `json:"matches"` // workloads, listed or not
+		Matches   int            `json:"matches"`  // workloads, listed or not
+		Clusters  int            `json:"clusters"` // of all entities; "unknown" counts as one
 	}
 	workloadView struct {
 		workloadRow
@@ -99,6 +100,7 @@ func (b *Board) overview(search string) overview {
 		count int
 	}
 	tallies := map[identity]tally{}
+	clusters := map[string]bool{}
 	var alarms []standing
 	for _, s := range b.subjects {
 		if s.Entity == "" {
@@ -106,6 +108,7 @@ func (b *Board) overview(search string) overview {
 		}
 		st := s.standing()
 		o.Levels[st.level]++
+		clusters[s.Cluster] = true
 		if s.state != "" && s.state != string(result.Scoring) {
 			o.Unscored[s.state]++
 		}
@@ -128,7 +131,7 @@ func (b *Board) overview(search string) overview {
 			worst = append(worst, t.worst)
 		}
 	}
-	o.Matches, o.Alarms = len(worst), rows(alarms, mostAlarms)
+	o.Matches, o.Clusters, o.Alarms = len(worst), len(clusters), rows(alarms, mostAlarms)
 	for _, row := range rows(worst, mostRows) {
 		o.Workloads = append(o.Workloads, b.workloadRow(row, tallies[row.workload()].count))
 	}
@@ -141,6 +144,23 @@ func (b *Board) counts(s *subject) int {
 		return 0
 	}
 	return 1
+}
+
+// locate fills in the cluster where an address leaves it out, and only one has such a workload.
+func (b *Board) locate(id identity) identity {
+	if id.Cluster != "" {
+		return id
+	}
+	var clusters []string
+	for other := range b.subjects {
+		if other.Workload == id.Workload && other.Namespace == id.Namespace {
+			clusters = append(clusters, other.Cluster)
+		}
+	}
+	if len(slices.Compact(clusters)) == 1 {
+		id.Cluster = clusters[0]
+	}
+	return id
 }
 
 // workload returns nil for one that has no entities.

@@ -212,6 +212,17 @@ func testFleetPage(t *testing.T, b tab) {
 	b.shows("Anomaly score", markup)
 	assert.Zero(t, evaluate[int](b, `document.images.length`))
 	b.fits("names")
+
+	namesakes := seriestest.NewBatch(time.Now())
+	in := func(cluster string) seriestest.Subject {
+		return seriestest.Subject{Cluster: cluster, Namespace: "data", Workload: "ledger", Entity: "ledger-0", Kind: "jvm"}
+	}
+	send(namesakes.Scored(in("prod-eu"), 0.3).Scored(in("staging"), 4).Add(in("staging"), series.Warning, "thread_leak", 1))
+	b.do(chromedp.Navigate("http://" + address + "/#search=ledger"))
+	b.shows("prod-eu / data · 1 entity", "staging / data / ledger")
+	b.fits("clusters")
+	b.click(`a.row[href*="prod-eu"]`)
+	b.shows("All workloads / prod-eu / data", "It behaves as its workload's model expects.")
 }
 
 // troubles is one minute of the past hour in a fleet that has a bit of everything.

@@ -10,12 +10,12 @@ async function fetchView(view, to) {
 }
 
 function reportView(view, to) {
-  const here = (other) => other.workload === to.workload && (other.namespace ?? "") === (to.namespace ?? "");
+  const here = (other) => ["cluster", "namespace", "workload"].every((part) => (other[part] ?? "") === (to[part] ?? ""));
   if (view === "workload") return report.workloads.find(here);
   if (view === "entity") return report.entities.find((e) => here(e) && e.entity === to.entity && (!to.node || e.node === to.node));
   if (!to.search) return report.overview;
   const text = to.search.trim().toLowerCase();
-  const matches = (e) => e.state === text || [e.workload, e.entity, e.namespace, e.node].some((name) => name?.toLowerCase().includes(text));
+  const matches = (e) => e.state === text || [e.workload, e.entity, e.namespace, e.cluster, e.node].some((name) => name?.toLowerCase().includes(text));
   const workloads = report.workloads.map((w) => ({ ...w, worst: w.entities.find(matches) })).filter((w) => w.worst);
   return { ...report.overview, workloads, matches: workloads.length, alarms: report.overview.alarms.filter(matches) };
 }

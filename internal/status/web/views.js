@@ -2,8 +2,8 @@
 
 const runbook = "https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#";
 
-function query({ namespace, workload, entity, node, search }) {
-  return new URLSearchParams(Object.entries({ namespace, workload, entity, node, search }).filter(([, value]) => value)).toString();
+function query({ cluster, namespace, workload, entity, node, search }) {
+  return new URLSearchParams(Object.entries({ cluster, namespace, workload, entity, node, search }).filter(([, value]) => value)).toString();
 }
 const link = (to) => ({ href: "#" + query(to) });
 
@@ -38,13 +38,14 @@ function headline({ levels, alarms }, search) {
 }
 
 function fleetView(overview, search) {
-  const { levels, alarms, workloads, matches, unscored } = overview;
+  const { levels, alarms, workloads, matches, unscored, clusters } = overview;
+  const where = (row) => place(clusters > 1 && row.cluster, row.namespace); // one cluster goes without saying
   if (!Object.keys(levels).length) {
     return [empty("Waiting for metrics", prose("No JVM or container is reporting. Start a JVM on this machine, or send OTLP here. `foreshock demo` shows what to expect."))];
   }
   const order = ["warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"].filter((level) => levels[level]);
   const names = { warning: report ? "warning at the end" : "warning", warned: "warned earlier" };
-  const list = matches ? workloadTable(workloads, matches) : empty("Nothing matches", `No workload, entity, namespace or node has “${search}” in its name.`);
+  const list = matches ? workloadTable(workloads, matches, where) : empty("Nothing matches", `No workload, entity, namespace, cluster or node has “${search}” in its name.`);
   const why = Object.keys(unscored).length && unscoredTable(unscored);
   return [
     el("section.summary",
@@ -55,18 +56,18 @@ function fleetView(overview, search) {
         return part;
       })),
       el(".legend", order.map((level) => el("span", el(`i.${level}`), el("b", levels[level].toLocaleString("en")), names[level] ?? level)))),
-    alarms.length && el(".alarms", alarms.map(alarmCard)),
+    alarms.length && el(".alarms", alarms.map((row) => alarmCard(row, where))),
     // Under a long list, nobody would see why some are not scored.
     matches > 10 ? [why, list] : [list, why],
   ];
 }
 
-function alarmCard(row) {
+function alarmCard(row, where) {
   const level = row.level === "warning" ? "warning" : "warned";
   return el(`a.card.alarm.${level}`, link(row),
     el(".heading", badge({ ...row, level }), el("span.when", period(row))),
     el("h3.name", row.entity),
-    el(".muted.name", place(row.namespace, row.workload)),
+    el(".muted.name", place(where(row), row.workload)),
     el(".foot", row.left != null ? el("strong", timeLeft(row)) : el("span", row.state ? causes[row.warning.cause]?.meaning : "It no longer reports."), spark(row)));
 }
 
@@ -81,11 +82,11 @@ function progress(ratio) {
   return el("span.progress", el("progress", { value: ratio, "aria-label": "Learning progress" }), `${Math.floor(100 * ratio)}%`);
 }
 
-function workloadTable(workloads, matches) {
+function workloadTable(workloads, matches, where) {
   return el("section.card.table",
     el(".row.head", el("span", "Workload"), el("span", "Status"), el("span.optional", "Riskiest entity"), el("span.trend", "Score"), el("span.optional.right", "Replicas")),
     workloads.map(({ worst, ...row }) => el("a.row", link(worst),
-      el("span", el("b.name", row.workload), el("small.name", shown([row.namespace, count(row.count, "entity", "entities")]).join(" · "))),
+      el("span", el("b.name", row.workload), el("small.name", shown([where(row), count(row.count, "entity", "entities")]).join(" · "))),
       el("span", badge(worst)),
       el("span.optional", el("span.name", worst.entity), el("small", timeLeft(worst))),
       el("span.trend", worst.state === "learning" && row.progress != null ? progress(row.progress) : [spark(worst), el("b", score(worst.score))]),
@@ -108,7 +109,7 @@ function workloadView(workload, entity, wanted) {
   const chosen = query(entity ?? wanted);
   return [
     el("section.summary",
-      el("nav.muted", el("a", link({}), "All workloads"), workload.namespace && ` / ${workload.namespace}`),
+      el("nav.muted", el("a", link({}), "All workloads"), shown([workload.cluster, workload.namespace]).map((name) => ` / ${name}`)),
       el("h1.name", workload.workload),
       el(".legend",
         el("span", count(workload.count, "entity", "entities")),

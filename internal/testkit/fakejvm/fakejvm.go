@@ -19,6 +19,7 @@ const MiB = 1 << 20
 type JVM struct {
 	Workload, Instance string
 	Namespace          string // if set, the instance is a pod in it
+	Cluster            string
 
 	Load           float64 // requests a second, before noise
 	CPUPerRequest  float64 // seconds
@@ -77,6 +78,9 @@ func (j *JVM) Read(md pmetric.Metrics, at time.Time) {
 	resource := md.ResourceMetrics().AppendEmpty()
 	resource.Resource().Attributes().PutStr("service.name", j.Workload)
 	resource.Resource().Attributes().PutStr("service.instance.id", j.Instance)
+	if j.Cluster != "" {
+		resource.Resource().Attributes().PutStr("k8s.cluster.name", j.Cluster)
+	}
 	if j.Namespace != "" {
 		resource.Resource().Attributes().PutStr("k8s.namespace.name", j.Namespace)
 		resource.Resource().Attributes().PutStr("k8s.pod.name", j.Instance)

@@ -13,7 +13,7 @@ import (
 )
 
 // Subject is an entity or, without Entity and Kind, a workload.
-type Subject struct{ Namespace, Workload, Entity, Kind, Node string }
+type Subject struct{ Cluster, Namespace, Workload, Entity, Kind, Node string }
 
 // Batch is the gauges of one moment.
 type Batch struct {
@@ -66,6 +66,7 @@ func (b *Batch) point(s Subject, metric series.Metric, label string) pmetric.Num
 	point.SetTimestamp(b.now)
 	for _, pair := range [][2]string{
 		{series.KindKey, s.Kind},
+		{series.ClusterKey, s.Cluster},
 		{series.NamespaceKey, s.Namespace},
 		{series.WorkloadKey, s.Workload},
 		{series.EntityKey, s.Entity},

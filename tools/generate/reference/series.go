@@ -48,8 +48,12 @@ func statesTable() (string, error) {
 		rows = append(rows, []string{code(c.value), explain(c, glossary.States)})
 	}
 	for _, state := range slices.Sorted(maps.Keys(glossary.States)) {
-		if strings.HasSuffix(string(state), "_") {
-			rows = append(rows, []string{code(string(state) + "*"), glossary.States[state].Meaning})
+		name := string(state)
+		if strings.HasSuffix(name, "_") {
+			name += "*"
+		}
+		if !slices.ContainsFunc(states, func(c constant) bool { return c.value == name }) {
+			rows = append(rows, []string{code(name), glossary.States[state].Meaning})
 		}
 	}
 	return table(rows), err
