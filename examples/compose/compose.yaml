@@ -13,7 +13,9 @@ services:
     user: "65532:65532" # Foreshock's, so that it may read the JVM
     init: true
     command: [bash, /examples/compose/shop.sh]
-    volumes: ["..:/examples:ro"]
+    volumes:
+      - ..:/examples:ro
+      - ./passwd:/etc/passwd:ro # a JVM whose user has no entry publishes no counters
 
   foreshock:
     build: ../..

@@ -16,9 +16,11 @@ spec:
       shareProcessNamespace: true
       securityContext:
         runAsNonRoot: true
-        runAsUser: 1000
-        runAsGroup: 1000
-        fsGroup: 1000
+        # A JVM publishes its counters only if its image's /etc/passwd has its user.
+        # This is nobody, which most images have. If yours has a user of its own, use that.
+        runAsUser: 65534
+        runAsGroup: 65534
+        fsGroup: 65534
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: shop

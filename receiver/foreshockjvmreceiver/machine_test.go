@@ -62,6 +62,8 @@ type proc struct {
 	fileBytes int // of its resident set
 
 	pid, innerPID, parent int
+	uid                   int    // as the collector sees it
+	uidMap                string // of its user namespace, if it has its own
 	name, state           string
 	threads               int
 	startSecond           int // after boot
@@ -96,7 +98,7 @@ func (p proc) tables() files {
 		"stat": fmt.Sprintf("%d (%s) %s %d 0 0 0 0 0 0 0 0 0 1200 50 0 0 20 0 %d 0 %d 0 %d%s\n",
 			p.pid, cmp.Or(p.name, "java"), cmp.Or(p.state, "S"), p.parent, cmp.Or(p.threads, 30),
 			100*p.startSecond, 200*mib/os.Getpagesize(), strings.Repeat(" 0", 28)),
-		"status":    fmt.Sprintf("NSpid:\t%d\t%d\nCpus_allowed_list:\t0-127\nRssFile:\t%d kB\n", p.pid, p.ownPID(), p.fileBytes>>10),
+		"status":    fmt.Sprintf("NSpid:\t%d\t%d\nCpus_allowed_list:\t0-127\nRssFile:\t%d kB\nUid:\t%[4]d\t%[4]d\t%[4]d\t%[4]d\n", p.pid, p.ownPID(), p.fileBytes>>10, p.uid),
 		"limits":    "Limit  Soft Limit  Hard Limit  Units\nMax open files            4096                 8192                 files\n",
 		"cmdline":   words(cmp.Or(p.command, "java -jar billing-1.4.2.jar")),
 		"environ":   words(p.env),
@@ -113,10 +115,13 @@ func (m machine) run(p proc) proc {
 	if p.counters == nil {
 		p.counters = hsperftest.G1()
 	}
-	root := files{p.perfPath(): string(p.counters.Bytes())}
+	root := files{p.perfPath(): string(p.counters.Bytes()), "etc/passwd": "root:x:0:0::/root:/bin/sh\napp:x:1000:65532::/:\n"}
 	maps.Copy(root, p.root)
 	m.write("staging", p.tables())
 	m.write("staging/root", root)
+	if p.uidMap != "" {
+		m.write("staging", files{"uid_map": p.uidMap})
+	}
 	require.NoError(m.t, os.Symlink(cmp.Or(p.dir, "/"), m.path("staging/cwd")))
 	require.NoError(m.t, os.Symlink(cmp.Or(p.executable, "/jdk/bin/java"), m.path("staging/exe")))
 	m.end(p)

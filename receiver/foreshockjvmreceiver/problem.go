@@ -18,6 +18,8 @@ func problemOf(err error) problem {
 		return problem{"permission_denied", "run the collector as the JVM's user and group, or give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH"}
 	case errors.Is(err, process.ErrNotHotSpot):
 		return problem{"not_hotspot", "only HotSpot has hsperfdata; send this JVM's metrics with the OpenTelemetry Java agent"}
+	case errors.Is(err, process.ErrNoPasswdEntry):
+		return problem{"no_passwd_entry", "its user ID has no entry in /etc/passwd; add one, or run it as a user that has one, such as nobody (65534), and restart it"}
 	case errors.Is(err, process.ErrNoPerfData):
 		return problem{"perf_data_disabled", "start the JVM with a writable /tmp and without -XX:-UsePerfData and -XX:+PerfDisableSharedMem"}
 	case errors.Is(err, process.ErrPerfDataDeleted):

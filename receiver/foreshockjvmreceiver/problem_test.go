@@ -71,6 +71,26 @@ func TestUnreadableJVMsAreReportedWithTheReason(t *testing.T) {
 	}
 }
 
+func TestAUserWithoutANameIsGivenAsTheCause(t *testing.T) {
+	const rootless = "0 1000 1\n1 100000 65536\n"
+	for name, test := range map[string]struct {
+		proc
+		reason string
+	}{
+		"no entry":                  {proc{uid: 65532}, "no_passwd_entry"},
+		"an entry":                  {proc{uid: 1000}, "perf_data_disabled"},
+		"turned off by a flag":      {proc{uid: 65532, command: "java -XX:-UsePerfData -jar a.jar"}, "perf_data_disabled"},
+		"turned off by a variable":  {proc{uid: 65532, env: "JAVA_TOOL_OPTIONS=-XX:+PerfDisableSharedMem"}, "perf_data_disabled"},
+		"rootless, with an entry":   {proc{uid: 100999, uidMap: rootless}, "perf_data_disabled"},
+		"rootless, without any one": {proc{uid: 101000, uidMap: rootless}, "no_passwd_entry"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			test.pid, test.mapped = 100, []string{"/jdk/lib/server/libjvm.so"}
+			assert.Equal(t, unreadable(test.reason), only(t, nil, test.proc).values)
+		})
+	}
+}
+
 func TestSurvivesTruncationAndRecovers(t *testing.T) {
 	m := newMachine(t)
 	jvm := m.run(proc{pid: 100})

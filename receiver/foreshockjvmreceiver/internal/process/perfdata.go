@@ -43,7 +43,7 @@ func (j *procJVM) OpenPerfData() (*os.File, error) {
 		}
 		return file, err
 	}
-	return nil, ErrNoPerfData
+	return nil, j.whyNoPerfData()
 }
 
 // pidInOwnNamespace returns the pid that the JVM believes it has, or "" before Linux 4.1.

@@ -19,6 +19,8 @@ var (
 	ErrNotHotSpot = errors.New("the process has not loaded HotSpot")
 	// ErrNoPerfData means that the JVM keeps no hsperfdata file.
 	ErrNoPerfData = errors.New("the JVM has no hsperfdata file")
+	// ErrNoPasswdEntry means that it keeps none because its user ID has no name.
+	ErrNoPasswdEntry = errors.New("the JVM's /etc/passwd has no entry for it, so it writes no hsperfdata file")
 	// ErrPerfDataDeleted means that the file was removed while the JVM ran.
 	ErrPerfDataDeleted = errors.New("the JVM's hsperfdata file was deleted")
 )
