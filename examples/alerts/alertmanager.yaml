@@ -3,7 +3,7 @@
 # routes and inhibit_rules into your config.
 route:
   receiver: ticket
-  group_by: [namespace, workload]
+  group_by: [cluster, k8s_cluster_name, namespace, workload]
   group_wait: 30s
   group_interval: 5m
   repeat_interval: 12h
@@ -16,15 +16,19 @@ inhibit_rules:
   # The page already names the cause.
   - source_matchers: [alertname = ForeshockFailureImminent]
     target_matchers: [alertname = ForeshockFailurePredicted]
-    equal: [namespace, workload, entity]
+    equal: [cluster, k8s_cluster_name, namespace, workload, entity]
+  # A crash loop that is the workload's covers what each of its processes dies of.
+  - source_matchers: [alertname = ForeshockFailureImminent, entity = ""]
+    target_matchers: [alertname =~ "ForeshockFailureImminent|ForeshockFailurePredicted", entity != ""]
+    equal: [cluster, k8s_cluster_name, namespace, workload, pod]
   # kube-prometheus-stack's own alert about the same pod.
   - source_matchers: [alertname = ForeshockFailureImminent]
     target_matchers: [alertname = KubePodCrashLooping]
-    equal: [namespace, pod]
+    equal: [cluster, namespace, pod]
   # Input that is all being dropped is one problem.
   - source_matchers: [alertname = ForeshockLosingData]
     target_matchers: [alertname = ForeshockBlind]
-    equal: [job, instance]
+    equal: [cluster, job, instance]
 
 receivers:
   - name: page

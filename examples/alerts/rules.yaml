@@ -3,55 +3,88 @@
 groups:
   - name: foreshock.workloads
     rules:
-      # A scrape labels every series with Foreshock's own namespace and pod. These
-      # rules put the affected ones in their place, and make two collectors one.
+      # A scrape labels every series with Foreshock's own namespace and pod, and
+      # perhaps its cluster. These rules put the affected ones in their place, and
+      # make two collectors one. Where Foreshock knows of no cluster, its own stays.
+      # k8s_cluster_name stays too, since Thanos overwrites cluster with the server's.
+      # The label collector keeps copies distinct until they are merged, as PromQL demands.
       - record: entity:foreshock_warning:max
         expr: |
-          max without (k8s_namespace_name) (
-            label_replace(label_replace(
-              max by (k8s_namespace_name, workload, entity, cause) (foreshock_warning{k8s_namespace_name!=""}),
-              "namespace", "$1", "k8s_namespace_name", "(.*)"), "pod", "$1", "entity", "([^/:]*).*")
+          max by (cluster, k8s_cluster_name, namespace, pod, workload, entity, cause) (
+            label_replace(label_replace(label_replace(label_replace(
+              label_join(foreshock_warning, "collector", "/", "cluster", "namespace", "pod"),
+              "pod", "$1", "entity", "([^/:]*).*"), "pod", "", "k8s_namespace_name", ""),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
           )
-          or max by (workload, entity, cause) (foreshock_warning{k8s_namespace_name=""})
       - record: entity:foreshock_exhaustion_seconds:min
         expr: |
-          min by (namespace, workload, entity, resource) (
-            label_replace(foreshock_exhaustion_seconds, "namespace", "$1", "k8s_namespace_name", "(.*)")
+          min by (cluster, k8s_cluster_name, namespace, workload, entity, resource) (
+            label_replace(label_replace(
+              label_join(foreshock_exhaustion_seconds, "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
+          )
+      - record: entity:foreshock_unscored:max
+        expr: |
+          max by (cluster, k8s_cluster_name, namespace, workload, entity, state) (
+            label_replace(label_replace(
+              label_join(foreshock_entity_state{state!~"scoring|learning|filling_window"}, "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
           )
       - record: workload:foreshock_replicas_recommended:max
         expr: |
-          max by (namespace, workload) (
-            label_replace(foreshock_replicas_recommended, "namespace", "$1", "k8s_namespace_name", "(.*)")
+          max by (cluster, k8s_cluster_name, namespace, workload) (
+            label_replace(label_replace(
+              label_join(foreshock_replicas_recommended, "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
           )
       - record: workload:foreshock_replicas_current:max
         expr: |
-          max by (namespace, workload) (
-            label_replace(foreshock_replicas_current, "namespace", "$1", "k8s_namespace_name", "(.*)")
+          max by (cluster, k8s_cluster_name, namespace, workload) (
+            label_replace(label_replace(
+              label_join(foreshock_replicas_current, "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
           )
+
+      # A pod keeps its name through a crash loop. Anything else may be a new entity
+      # each time, such as vm:27701 or a UUID, so its loop is the workload's and has
+      # no entity. The window catches those that come and go between two evaluations.
+      - record: incident:foreshock_warning:max
+        expr: |
+          max by (cluster, k8s_cluster_name, namespace, pod, workload, cause) (
+            label_replace(label_replace(label_replace(label_replace(
+              label_join(
+                max_over_time(foreshock_warning{cause="crash_loop", k8s_namespace_name=""}[2m])
+                or max_over_time(foreshock_warning{cause="crash_loop", entity=~".*:.*|[0-9a-f]{8}-[0-9a-f-]{27}(/.*)?"}[2m]),
+                "collector", "/", "cluster", "namespace", "pod"),
+              "pod", "$1", "entity", "(?:([^/:]*):)?.*"), "pod", "", "k8s_namespace_name", ""),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
+          )
+          or entity:foreshock_warning:max{cause="crash_loop", namespace!="", entity!~".*:.*|[0-9a-f]{8}-[0-9a-f-]{27}(/.*)?"}
+          or entity:foreshock_warning:max{cause!="crash_loop"}
 
       # A warning has lasted before it is emitted, so neither of these two waits again.
       - alert: ForeshockFailurePredicted
-        expr: entity:foreshock_warning:max
+        expr: incident:foreshock_warning:max
         keep_firing_for: 5m
         labels:
           severity: warning
         annotations:
           summary: A JVM or container is heading for failure.
           description: >-
-            {{ $labels.entity }} of {{ $labels.workload }} has a {{ $labels.cause }} warning.
-            {{- range printf "bottomk(1, entity:foreshock_exhaustion_seconds:min{namespace=%q,workload=%q,entity=%q})" $labels.namespace $labels.workload $labels.entity | query }}
+            {{ with $labels.entity }}{{ . }} of {{ end }}{{ $labels.workload }}{{ with $labels.cluster }} in {{ . }}{{ end }} has a {{ $labels.cause }} warning.
+            {{- range printf "bottomk(1, entity:foreshock_exhaustion_seconds:min{cluster=%q,k8s_cluster_name=%q,namespace=%q,workload=%q,entity=%q})" $labels.cluster $labels.k8s_cluster_name $labels.namespace $labels.workload $labels.entity | query }}
             It runs out of {{ .Labels.resource }} in about {{ .Value | humanizeDuration }}.{{ end }}
-          dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
+          dashboard_url: http://localhost:3000/d/foreshock-workload?{{ with $labels.k8s_cluster_name }}var-cluster={{ . | urlquery }}&{{ end }}var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
           runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#{{ $labels.cause }}
 
       # One incident is one page. The cause is no label, since a new label would
       # make a new alert, and the last clause holds it for as long as any warning lasts.
       - alert: ForeshockFailureImminent
         expr: |
-          max without (cause) (entity:foreshock_warning:max)
-          and on (namespace, workload, entity) (
+          max without (cause) (incident:foreshock_warning:max)
+          and on (cluster, k8s_cluster_name, namespace, workload, entity) (
                entity:foreshock_exhaustion_seconds:min < 3600
-            or entity:foreshock_warning:max{cause=~"deadlock|crash_loop"}
+            or incident:foreshock_warning:max{cause=~"deadlock|crash_loop"}
             or ALERTS{alertname="ForeshockFailureImminent", alertstate="firing"}
           )
         keep_firing_for: 5m
@@ -60,15 +93,15 @@ groups:
         annotations:
           summary: A JVM or container is stuck, keeps crashing, or runs out of a resource within the hour.
           description: >-
-            {{ $entity := printf "{namespace=%q,workload=%q,entity=%q}" $labels.namespace $labels.workload $labels.entity -}}
-            {{ $labels.entity }} of {{ $labels.workload }} has a
-            {{ range printf "topk(1, entity:foreshock_warning:max%s)" $entity | query }}{{ .Labels.cause }} {{ end }}warning.
+            {{ $entity := printf "{cluster=%q,k8s_cluster_name=%q,namespace=%q,workload=%q,entity=%q}" $labels.cluster $labels.k8s_cluster_name $labels.namespace $labels.workload $labels.entity -}}
+            {{ with $labels.entity }}{{ . }} of {{ end }}{{ $labels.workload }}{{ with $labels.cluster }} in {{ . }}{{ end }} has a
+            {{ range printf "topk(1, incident:foreshock_warning:max%s)" $entity | query }}{{ .Labels.cause }} {{ end }}warning.
             {{- range printf "bottomk(1, entity:foreshock_exhaustion_seconds:min%s)" $entity | query }}
             It runs out of {{ .Labels.resource }} in about {{ .Value | humanizeDuration }}.{{ end }}
-          dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
+          dashboard_url: http://localhost:3000/d/foreshock-workload?{{ with $labels.k8s_cluster_name }}var-cluster={{ . | urlquery }}&{{ end }}var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
           runbook_url: >-
             https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#
-            {{- range printf "topk(1, entity:foreshock_warning:max{namespace=%q,workload=%q,entity=%q})" $labels.namespace $labels.workload $labels.entity | query }}{{ .Labels.cause }}{{ end }}
+            {{- range printf "topk(1, incident:foreshock_warning:max{cluster=%q,k8s_cluster_name=%q,namespace=%q,workload=%q,entity=%q})" $labels.cluster $labels.k8s_cluster_name $labels.namespace $labels.workload $labels.entity | query }}{{ .Labels.cause }}{{ end }}
 
       # An HPA ignores a gap of up to 10%, and so does this.
       - alert: ForeshockUnderProvisioned
@@ -78,33 +111,48 @@ groups:
           severity: warning
         annotations:
           summary: A workload has fewer replicas than it needs.
-          description: "{{ $labels.workload }} needs {{ $value }} replicas, and has had too few for 15 minutes."
-          dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
+          description: "{{ $labels.workload }}{{ with $labels.cluster }} in {{ . }}{{ end }} needs {{ $value }} replicas, and has had too few for 15 minutes."
+          dashboard_url: http://localhost:3000/d/foreshock-workload?{{ with $labels.k8s_cluster_name }}var-cluster={{ . | urlquery }}&{{ end }}var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
           runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshockunderprovisioned
 
       - alert: ForeshockNodeOverutilized
-        expr: max by (node, resource) (label_replace(foreshock_node_overutilized, "node", "$1", "entity", "(.*)")) == 1
+        expr: |
+          max by (cluster, k8s_cluster_name, node, resource) (
+            label_replace(label_replace(
+              label_join(foreshock_node_overutilized, "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "node", "$1", "entity", "(.*)")
+          ) == 1
         for: 15m
         labels:
           severity: info
         annotations:
           summary: A node has little room left.
           description: "{{ $labels.node }} has been short of {{ $labels.resource }} for 15 minutes."
-          dashboard_url: http://localhost:3000/d/foreshock-fleet
+          dashboard_url: http://localhost:3000/d/foreshock-fleet{{ with $labels.k8s_cluster_name }}?var-cluster={{ . | urlquery }}{{ end }}
           runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocknodeoverutilized
 
+      # Only a person can make a JVM readable, and kube-prometheus-stack mutes info.
       - alert: ForeshockNotScoring
-        expr: |
-          count by (namespace, workload, state) (max by (namespace, workload, entity, state) (
-            label_replace(foreshock_entity_state{state!~"scoring|learning|filling_window"}, "namespace", "$1", "k8s_namespace_name", "(.*)")
-          ))
+        expr: count without (entity) (entity:foreshock_unscored:max{state=~"unreadable_.*"})
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: Foreshock cannot score part of a workload.
+          description: "The state of {{ $value }} of {{ $labels.workload }}'s entities is {{ $labels.state }}."
+          dashboard_url: http://localhost:3000/d/foreshock-workload?{{ with $labels.k8s_cluster_name }}var-cluster={{ . | urlquery }}&{{ end }}var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
+          runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocknotscoring
+
+      # These states are often meant. A target that is down has an alert of its own.
+      - alert: ForeshockNotScoring
+        expr: count without (entity) (entity:foreshock_unscored:max{state!~"unreadable_.*|down"})
         for: 30m
         labels:
           severity: info
         annotations:
           summary: Foreshock cannot score part of a workload.
           description: "The state of {{ $value }} of {{ $labels.workload }}'s entities is {{ $labels.state }}."
-          dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
+          dashboard_url: http://localhost:3000/d/foreshock-workload?{{ with $labels.k8s_cluster_name }}var-cluster={{ . | urlquery }}&{{ end }}var-namespace={{ $labels.namespace | urlquery }}&var-workload={{ $labels.workload | urlquery }}
           runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#foreshocknotscoring
 
   # These need "foreshock" in the job's name, and the Collector's own metrics from port 8888.
@@ -140,7 +188,7 @@ groups:
             or rate(otelcol_foreshock_emitted_points{outcome="failure"}[5m])
             or rate(otelcol_receiver_refused_metric_points[5m])
           ) > 0
-          and on (job, instance) otelcol_foreshock_entities
+          and on (cluster, job, instance) otelcol_foreshock_entities
         for: 15m
         labels:
           severity: warning

@@ -62,12 +62,86 @@ tests:
       - eval_time: 1m
         alertname: ForeshockFailureImminent
         exp_alerts:
-          - exp_labels: {severity: critical, workload: a & "b", entity: "host:42"}
+          - exp_labels: {severity: critical, workload: a & "b"}
             exp_annotations:
               summary: *imminent
-              description: host:42 of a & "b" has a crash_loop warning.
+              description: a & "b" has a crash_loop warning.
               dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=&var-workload=a+%26+%22b%22
               runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#crash_loop
+
+  - name: a crash loop is one page however its processes are named, and however briefly they live
+    interval: 15s
+    input_series:
+      # None of the first three is there at an evaluation.
+      - {series: 'foreshock_warning{workload="billing", entity="vm:27632", cause="crash_loop"}', values: _ 1 stale}
+      - {series: 'foreshock_warning{workload="billing", entity="vm:27701", cause="crash_loop"}', values: _x9 1 1 stale}
+      - {series: 'foreshock_warning{workload="billing", entity="vm:27790", cause="crash_loop"}', values: _x29 1 stale}
+      - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="agent", entity="0b0c1f6e-5d1a-4c57-9d53-6f1c2a7e8b01", cause="crash_loop"}', values: _ 1x8 stale}
+      - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="agent", entity="7a9e44d2-0c3b-4e18-8f27-b35d9c0a1e62", cause="crash_loop"}', values: _x12 1x28}
+      - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1:71", cause="crash_loop"}', values: _ 1x8 stale}
+      - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1:98", cause="crash_loop"}', values: _x12 1x28}
+      - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-2", cause="crash_loop"}', values: _ 1x40}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (count_over_time(ALERTS{severity="critical"}[10m30s]))
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{workload="billing"}', value: 10}
+          - {labels: '{namespace="shop", workload="agent"}', value: 10}
+          - {labels: '{namespace="shop", workload="cart", pod="cart-1"}', value: 10}
+          - {labels: '{namespace="shop", workload="cart", pod="cart-2", entity="cart-2"}', value: 10}
+      - expr: count(count_over_time(ALERTS{severity="warning", workload="billing"}[10m30s]))
+        eval_time: 10m
+        exp_samples: [{labels: '{}', value: 1}]
+      - {expr: 'ALERTS{workload="billing"}', eval_time: 16m}
+
+  - name: clusters stay apart, and are not taken for the one that Foreshock runs in
+    interval: 1m
+    input_series:
+      - {series: 'foreshock_warning{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="db", entity="db-0", cause="heap_leak"}', values: 1x20}
+      - {series: 'foreshock_warning{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="db", entity="db-0", cause="file_leak"}', values: 1x20}
+      - {series: 'foreshock_exhaustion_seconds{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="db", entity="db-0", resource="file_descriptors"}', values: 600x20}
+      - {series: 'foreshock_replicas_recommended{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="cart"}', values: 10x20}
+      - {series: 'foreshock_replicas_current{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="cart"}', values: 10x20}
+      - {series: 'foreshock_replicas_recommended{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="cart"}', values: 3x20}
+      - {series: 'foreshock_replicas_current{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="cart"}', values: 1x20}
+      # A Foreshock that reads its own cluster's Prometheus knows of no cluster.
+      - {series: 'foreshock_replicas_recommended{cluster="edge", k8s_namespace_name="shop", workload="cart"}', values: 4x20}
+      - {series: 'foreshock_replicas_current{cluster="edge", k8s_namespace_name="shop", workload="cart"}', values: 2x20}
+      - {series: 'foreshock_node_overutilized{cluster="hub", k8s_cluster_name="prod", entity="node-1", resource="cpu"}', values: 1x20}
+      - {series: 'foreshock_node_overutilized{cluster="hub", k8s_cluster_name="staging", entity="node-1", resource="cpu"}', values: 0x20}
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: ForeshockFailureImminent
+        exp_alerts:
+          - exp_labels: {severity: critical, cluster: staging, k8s_cluster_name: staging, namespace: shop, workload: db, entity: db-0, pod: db-0}
+            exp_annotations:
+              summary: *imminent
+              description: db-0 of db in staging has a file_leak warning. It runs out of file_descriptors in about 10m 0s.
+              dashboard_url: http://localhost:3000/d/foreshock-workload?var-cluster=staging&var-namespace=shop&var-workload=db
+              runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#file_leak
+    promql_expr_test:
+      - expr: count by (alertname, cluster) (ALERTS{alertstate="firing", alertname!="ForeshockDown"})
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{alertname="ForeshockFailurePredicted", cluster="prod"}', value: 1}
+          - {labels: '{alertname="ForeshockFailurePredicted", cluster="staging"}', value: 1}
+          - {labels: '{alertname="ForeshockFailureImminent", cluster="staging"}', value: 1}
+          - {labels: '{alertname="ForeshockUnderProvisioned", cluster="staging"}', value: 1}
+          - {labels: '{alertname="ForeshockUnderProvisioned", cluster="edge"}', value: 1}
+          - {labels: '{alertname="ForeshockNodeOverutilized", cluster="prod"}', value: 1}
+
+  - name: of the unscored, only the unreadable are a ticket, and a target that is down is left to its own alert
+    interval: 1m
+    input_series:
+      - {series: 'foreshock_entity_state{workload="cart", entity="a", state="unreadable_shared_identity"}', values: 1x40}
+      - {series: 'foreshock_entity_state{workload="cart", entity="b", state="no_features"}', values: 1x40}
+      - {series: 'foreshock_entity_state{workload="cart", entity="c", state="down"}', values: 1x40}
+    promql_expr_test:
+      - expr: count by (state, severity) (ALERTS{alertname="ForeshockNotScoring", alertstate="firing"})
+        eval_time: 31m
+        exp_samples:
+          - {labels: '{state="unreadable_shared_identity", severity="warning"}', value: 1}
+          - {labels: '{state="no_features", severity="info"}', value: 1}
 
   - name: neither a forecast without a warning nor a slowdown pages
     interval: 1m
@@ -114,7 +188,7 @@ tests:
       - eval_time: 31m
         alertname: ForeshockNotScoring
         exp_alerts:
-          - exp_labels: {severity: info, namespace: shop, workload: cart, state: unreadable_permission_denied}
+          - exp_labels: {severity: warning, namespace: shop, workload: cart, state: unreadable_permission_denied}
             exp_annotations:
               summary: Foreshock cannot score part of a workload.
               description: The state of 1 of cart's entities is unreadable_permission_denied.

@@ -20,6 +20,7 @@ spec:
           selector:
             matchLabels:
               workload: checkout
+              # k8s_cluster_name: prod # where several clusters have this workload
         # One replica per unit of the metric. With type Value the count would be
         # multiplied by the advice on every cycle.
         target:

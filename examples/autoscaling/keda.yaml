@@ -14,8 +14,16 @@ spec:
     - type: prometheus
       metricType: AverageValue
       metadata:
-        serverAddress: http://prometheus.monitoring.svc:9090
-        query: max by (k8s_namespace_name, workload) (foreshock_replicas_recommended{k8s_namespace_name="shop", workload="checkout"})
+        serverAddress: http://prometheus-operated.monitoring:9090
+        # Where several clusters have this workload, add k8s_cluster_name="NAME" to
+        # both selectors. Until then there is no value, and never another cluster's.
+        query: |
+          max by (k8s_namespace_name, workload) (foreshock_replicas_recommended{k8s_namespace_name="shop", workload="checkout"})
+          and count by (k8s_namespace_name, workload) (
+            count by (cluster, k8s_namespace_name, workload) (label_replace(label_join(
+              foreshock_replicas_reason{k8s_namespace_name="shop", workload="checkout"},
+              "collector", "", "cluster"), "cluster", "$1", "k8s_cluster_name", "(.+)"))
+          ) == 1
         threshold: "1"
         # Otherwise no advice is read as 0. This makes it an error, which holds the count.
         ignoreNullValues: "false"

@@ -85,9 +85,8 @@ func startAdvisor(t *testing.T, settings ...string) (otlp, metrics string, stop 
 	return otlp, metrics, stop
 }
 
-// An autoscaler must get one value, or none, which it takes for an error and holds the count.
-func TestTheAutoscalersQueriesGiveOneValueOrNone(t *testing.T) {
-	t.Parallel()
+// autoscalerQueries returns KEDA's and the adapter's query for shop/checkout.
+func autoscalerQueries(t *testing.T) []string {
 	var keda struct {
 		Spec struct {
 			Triggers []struct{ Metadata map[string]string }
@@ -96,8 +95,13 @@ func TestTheAutoscalersQueriesGiveOneValueOrNone(t *testing.T) {
 	readManifest(t, "keda.yaml", &keda)
 	trigger := keda.Spec.Triggers[0].Metadata
 	require.Equal(t, "false", trigger["ignoreNullValues"], "KEDA would read no value as 0")
-	queries := []string{trigger["query"], adapterQuery(t)("foreshock_replicas_recommended", "shop", "workload=checkout")}
+	return []string{trigger["query"], adapterQuery(t)("foreshock_replicas_recommended", "shop", "workload=checkout")}
+}
 
+// An autoscaler must get one value, or none, which it takes for an error and holds the count.
+func TestTheAutoscalersQueriesGiveOneValueOrNone(t *testing.T) {
+	t.Parallel()
+	queries := autoscalerQueries(t)
 	first, firstMetrics, stopFirst := startAdvisor(t)
 	second, secondMetrics, stopSecond := startAdvisor(t)
 	ask := scrapeWithPrometheus(t, firstMetrics, secondMetrics)

@@ -24,7 +24,7 @@ func (m *monitoring) checkDashboards(t *testing.T, workloads ...string) {
 		for _, query := range dashboardQueries(t, path) {
 			checked++
 			assert.True(t, slices.ContainsFunc(workloads, func(workload string) bool {
-				filled := strings.NewReplacer("$workload", workload, "$namespace", ".*", "$entity", ".*", "$instance", ".*", "$__rate_interval", "10s").Replace(query)
+				filled := strings.NewReplacer("$workload", workload, "$cluster", ".*", "$namespace", ".*", "$entity", ".*", "$instance", ".*", "$__rate_interval", "10s").Replace(query)
 				require.NotContains(t, filled, "$")
 				return m.everHad(t, filled)
 			}), "%s: no data for %s", filepath.Base(path), query)

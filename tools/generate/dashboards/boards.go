@@ -25,15 +25,26 @@ func merged(matchers, identity string) func(name, labels string, more ...string)
 	}
 }
 
+// What the variables select. The label cluster would be the one that Foreshock runs in.
+const (
+	inCluster   = `k8s_cluster_name=~"$cluster"`
+	inNamespace = inCluster + `, k8s_namespace_name=~"$namespace"`
+)
+
+func clusters() *dashboard.QueryVariableBuilder {
+	return anyOf("cluster", "foreshock_learning_progress_ratio", "k8s_cluster_name")
+}
+
 func namespaces() *dashboard.QueryVariableBuilder {
-	return anyOf("namespace", "foreshock_learning_progress_ratio", "k8s_namespace_name")
+	return anyOf("namespace", "foreshock_learning_progress_ratio{"+inCluster+"}", "k8s_namespace_name")
 }
 
 func fleet() *boardBuilder {
-	of := merged(`k8s_namespace_name=~"$namespace"`, "k8s_namespace_name, workload")
-	const name = "{{k8s_namespace_name}} {{workload}}"
+	of := merged(inNamespace, "k8s_cluster_name, k8s_namespace_name, workload")
+	const name = "{{k8s_cluster_name}} {{k8s_namespace_name}} {{workload}}"
 	unscored := of("entity_state", "entity, state", `state!="scoring"`)
 	return board("fleet", "Fleet", "What is heading for failure, and what is not being watched.").
+		WithVariable(clusters()).
 		WithVariable(namespaces()).
 		WithPanel(figure("Warnings", "none", "count("+of("warning", "entity")+")").Thresholds(colors("green", 1, "red"))).
 		WithPanel(figure("Least time left", "s", "min("+of("exhaustion_seconds", "")+")")).
@@ -45,44 +56,46 @@ func fleet() *boardBuilder {
 		WithPanel(workloadTable("Replicas to add or remove", "change", "none",
 			"sort_desc("+of("replicas_recommended", "")+" - "+of("replicas_current", "")+" != 0)")).
 		WithPanel(graph("Overutilised nodes", "How many nodes are short of each resource.", "none",
-			query{"sum by (resource) (max by (entity, resource) (foreshock_node_overutilized))", "{{resource}}"}).Decimals(0)).
-		WithPanel(workloadTable("Not scored, and why", "entities", "none", "count by (k8s_namespace_name, workload, state) ("+unscored+")")).
+			query{"sum by (resource) (" + merged(inCluster, "k8s_cluster_name")("node_overutilized", "entity, resource") + ")", "{{resource}}"}).Decimals(0)).
+		WithPanel(workloadTable("Not scored, and why", "entities", "none", "count by (k8s_cluster_name, k8s_namespace_name, workload, state) ("+unscored+")")).
 		WithPanel(workloadTable("Still learning", "progress", "percentunit", "sort("+of("learning_progress_ratio", "")+" < 1)"))
 }
 
 func workload() *boardBuilder {
-	const matchers = `k8s_namespace_name=~"$namespace", workload="$workload"`
-	whole, each := merged(matchers, "k8s_namespace_name"), merged(matchers+`, entity=~"$entity"`, "entity")
+	const matchers = inNamespace + `, workload="$workload"`
+	whole, each := merged(matchers, "k8s_cluster_name, k8s_namespace_name"), merged(matchers+`, entity=~"$entity"`, "k8s_cluster_name, entity")
+	const cluster, entity = "{{k8s_cluster_name}} ", "{{k8s_cluster_name}} {{entity}}"
 	const memory = `".*_used|live_set|memory_.*"`
 	compared := func(matcher string) []query {
 		return []query{
-			{each("feature_observed", "feature", matcher), "{{entity}} {{feature}}"},
-			{each("feature_expected", "feature", matcher), "{{entity}} {{feature}}, expected"},
+			{each("feature_observed", "feature", matcher), entity + " {{feature}}"},
+			{each("feature_expected", "feature", matcher), entity + " {{feature}}, expected"},
 		}
 	}
 	const whileRaised = "Features appear only while they raise a score."
 	return board("workload", "Workload", "Which replica, why, and how long is left.").
+		WithVariable(clusters()).
 		WithVariable(namespaces()).
-		WithVariable(oneOf("workload", `foreshock_learning_progress_ratio{k8s_namespace_name=~"$namespace"}`, "workload")).
+		WithVariable(oneOf("workload", "foreshock_learning_progress_ratio{"+inNamespace+"}", "workload")).
 		WithVariable(anyOf("entity", "foreshock_entity_state{"+matchers+"}", "entity")).
 		Annotation(dashboard.NewAnnotationQueryBuilder().Name("Warnings").Datasource(datasource).Enable(true).IconColor("red").
-			Expr(each("warning", "cause")).TitleFormat("{{cause}}").TextFormat("{{entity}}")).
+			Expr(each("warning", "cause")).TitleFormat("{{cause}}").TextFormat(entity)).
 		WithPanel(figure("Warnings", "none", "count("+each("warning", "")+")").Thresholds(colors("green", 1, "red"))).
 		WithPanel(figure("Least time left", "s", "min("+each("exhaustion_seconds", "")+")")).
 		WithPanel(figure("Highest score", "none", "max("+each("anomaly_score", "")+")").Decimals(2).Thresholds(colors("green", 1, "orange"))).
 		WithPanel(figure("Learned", "percentunit", "min("+whole("learning_progress_ratio", "")+")")).
-		WithPanel(timeline("Warnings by cause", "red", query{each("warning", "cause"), "{{entity}} {{cause}}"})).
-		WithPanel(timeline("Not scored, and why", "blue", query{each("entity_state", "state", `state!="scoring"`), "{{entity}} {{state}}"})).
-		WithPanel(scores("Anomaly score", query{each("anomaly_score", ""), "{{entity}}"})).
-		WithPanel(graph("Time left", "Until a limit is hit, if the climb goes on.", "s", query{each("exhaustion_seconds", "resource"), "{{entity}} {{resource}}"})).
+		WithPanel(timeline("Warnings by cause", "red", query{each("warning", "cause"), entity + " {{cause}}"})).
+		WithPanel(timeline("Not scored, and why", "blue", query{each("entity_state", "state", `state!="scoring"`), entity + " {{state}}"})).
+		WithPanel(scores("Anomaly score", query{each("anomaly_score", ""), entity})).
+		WithPanel(graph("Time left", "Until a limit is hit, if the climb goes on.", "s", query{each("exhaustion_seconds", "resource"), entity + " {{resource}}"})).
 		WithPanel(dashed(graph("Memory, observed and expected", whileRaised, "bytes", compared("feature=~"+memory)...))).
 		WithPanel(dashed(graph("CPU, threads and the rest, observed and expected", whileRaised, "short", compared("feature!~"+memory)...))).
-		WithPanel(scores("Score by feature", query{each("feature_score", "feature"), "{{entity}} {{feature}}"})).
-		WithPanel(scores("Score by detector", query{"max by (detector) (" + each("detector_score", "detector") + ")", "{{detector}}"})).
+		WithPanel(scores("Score by feature", query{each("feature_score", "feature"), entity + " {{feature}}"})).
+		WithPanel(scores("Score by detector", query{"max by (k8s_cluster_name, detector) (" + each("detector_score", "detector") + ")", cluster + "{{detector}}"})).
 		WithPanel(dashed(graph("Replicas", "A sidecar sees one replica, and so gives no advice.", "none",
-			query{whole("replicas_recommended", ""), "recommended"}, query{whole("replicas_current", ""), "running"})).
+			query{whole("replicas_recommended", ""), cluster + "recommended"}, query{whole("replicas_current", ""), cluster + "running"})).
 			Decimals(0).LineInterpolation(common.LineInterpolationStepAfter)).
-		WithPanel(timeline("Reason for the replica advice", "blue", query{whole("replicas_reason", "reason"), "{{reason}}"}).Height(8))
+		WithPanel(timeline("Reason for the replica advice", "blue", query{whole("replicas_reason", "reason"), cluster + "{{reason}}"}).Height(8))
 }
 
 func health() *boardBuilder {

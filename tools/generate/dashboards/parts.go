@@ -97,14 +97,15 @@ func timeline(title, color string, q query) *statetimeline.PanelBuilder {
 func workloadTable(title, column, unit, expr string) *table.PanelBuilder {
 	link := map[string]any{
 		"title": "Open the workload",
-		"url":   "/d/foreshock-workload?${datasource:queryparam}&var-workload=${__value.raw:percentencode}&var-namespace=${__data.fields.namespace:percentencode}&${__url_time_range}",
+		"url": "/d/foreshock-workload?${datasource:queryparam}&var-workload=${__value.raw:percentencode}" +
+			"&var-cluster=${__data.fields.cluster:percentencode}&var-namespace=${__data.fields.namespace:percentencode}&${__url_time_range}",
 	}
 	return table.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(8).Unit(unit).NoValue("none").
 		WithTarget(now(expr).Format(prometheus.PromQueryFormatTable)).
 		WithTransformation(dashboard.DataTransformerConfig{Id: "organize", Options: map[string]any{
 			"excludeByName": map[string]bool{"Time": true, "Value": column == ""},
-			"indexByName":   map[string]int{"k8s_namespace_name": 0, "workload": 1, "entity": 2},
-			"renameByName":  map[string]string{"k8s_namespace_name": "namespace", "Value": column},
+			"indexByName":   map[string]int{"k8s_cluster_name": 0, "k8s_namespace_name": 1, "workload": 2, "entity": 3},
+			"renameByName":  map[string]string{"k8s_cluster_name": "cluster", "k8s_namespace_name": "namespace", "Value": column},
 		}}).
 		OverrideByName("workload", []dashboard.DynamicConfigValue{{Id: "links", Value: []any{link}}})
 }
