@@ -20,6 +20,7 @@ func newResource(t *target, hostname string) pcommon.Resource {
 		{"service.instance.id", t.instance},
 		{"host.name", hostname},
 		{"container.id", id.ContainerID},
+		{"k8s.cluster.name", id.Pod.Cluster},
 		{"k8s.namespace.name", id.Pod.Namespace},
 		{"k8s.pod.name", id.Pod.Name},
 		{"k8s.container.name", id.Pod.Container},

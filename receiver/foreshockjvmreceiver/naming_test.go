@@ -153,7 +153,7 @@ func TestAUnitNamesOnlyTheJVMThatItIsFor(t *testing.T) {
 func TestKubernetesIdentity(t *testing.T) {
 	jvm := proc{
 		pid: 100, innerPID: 1, cgroup: inPod,
-		env:       "HOSTNAME=cart-7d9f8b6c5d-x2kqp NODE_NAME=pool-a-1 OTEL_RESOURCE_ATTRIBUTES=service.namespace=retail",
+		env:       "HOSTNAME=cart-7d9f8b6c5d-x2kqp NODE_NAME=pool-a-1 OTEL_RESOURCE_ATTRIBUTES=service.namespace=retail,k8s.cluster.name=prod",
 		mountinfo: "76 63 8:1 /var/lib/kubelet/pods/" + podUID + "/containers/server/fc653337 /dev/termination-log rw - ext4 /dev/sda1 rw\n",
 		root:      files{"run/secrets/kubernetes.io/serviceaccount/namespace": "shop"},
 	}
@@ -164,6 +164,7 @@ func TestKubernetesIdentity(t *testing.T) {
 		"service.name": "cart", "service.namespace": "retail", "service.instance.id": "cart-7d9f8b6c5d-x2kqp",
 		"process.pid": int64(100), "host.name": "node-1", "container.id": containerID,
 		"k8s.namespace.name": "shop", "k8s.pod.name": "cart-7d9f8b6c5d-x2kqp", "k8s.container.name": "server", "k8s.node.name": "pool-a-1",
+		"k8s.cluster.name": "prod",
 	}, receiver.await(1)[0].resource)
 
 	m.end(jvm)

@@ -25,7 +25,7 @@ var (
 
 // Pod is a JVM's place in Kubernetes. Any part may be unknown.
 type Pod struct {
-	Namespace, Name, Container, Node string
+	Cluster, Namespace, Name, Container, Node string
 }
 
 // findPod pieces the pod together without asking the API server.
@@ -45,6 +45,7 @@ func findPod(declared map[string]string, owner cgroup.Owner, p process.Details, 
 		found.Node = cmp.Or(p.Env["K8S_NODE_NAME"], p.Env["NODE_NAME"], os.Getenv("K8S_NODE_NAME"))
 	}
 	return Pod{
+		Cluster:   clean(declared["k8s.cluster.name"]),
 		Namespace: clean(cmp.Or(declared["k8s.namespace.name"], found.Namespace)),
 		Name:      clean(cmp.Or(declared["k8s.pod.name"], found.Name)),
 		Container: clean(cmp.Or(declared["k8s.container.name"], found.Container)),
