@@ -4,8 +4,14 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // Behind a server that holds several clusters, an autoscaler gets its own cluster's advice or none.
@@ -47,4 +53,28 @@ func TestTheAutoscalersQueriesNeverGiveAnotherClustersAdvice(t *testing.T) {
 		tests = append(tests, map[string]any{"name": name, "interval": "1m", "input_series": input, "promql_expr_test": checks})
 	}
 	runToEnd(t, "promtool", "test", "rules", writeText(t, "queries.yaml", asYAML(t, map[string]any{"tests": tests})))
+}
+
+func TestAPageInhibitsOnlyWhatItCovers(t *testing.T) {
+	t.Parallel()
+	const page = `foreshock_warning{k8s_cluster_name="prod",k8s_namespace_name="shop",workload="db",entity="db-0",cause="deadlock"} 1
+foreshock_warning{k8s_cluster_name="staging",k8s_namespace_name="shop",workload="db",entity="db-0",cause="slowdown"} 1
+foreshock_warning{workload="billing",entity="vm:1",cause="crash_loop"} 1
+foreshock_warning{workload="billing",entity="vm:2",cause="crash_loop"} 1
+foreshock_warning{workload="billing",entity="vm:3",cause="deadlock"} 1
+`
+	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain")
+		fmt.Fprint(w, page)
+	}))
+	t.Cleanup(target.Close)
+	monitor := startMonitoring(t, target.Listener.Addr().String())
+
+	assert.Equal(t, "prod", monitor.awaitPage(t, "firing", "db").Labels["cluster"])
+	monitor.awaitPage(t, "firing", "billing")
+	require.Eventually(t, func() bool { return len(monitor.notifications("firing", "cluster", "staging")) > 0 }, time.Minute, 100*time.Millisecond)
+	assert.Empty(t, monitor.notifications("firing", "cause", "deadlock"))
+	for _, n := range monitor.notifications("firing", "workload", "billing") {
+		assert.Equal(t, map[string]string{"alertname": "ForeshockFailureImminent", "severity": "critical", "workload": "billing"}, n.Labels)
+	}
 }
