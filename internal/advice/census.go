@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -113,6 +114,7 @@ func (c *census) add(w *Workload, ent *engine.Entity, overdue bool) {
 	r, s, v, kind := &c.Replicas[place], &c.sizes[place], &ent.Values, ent.Result.ID.Kind
 	// Warm-up is left out only for a newcomer: a workload that is all new has nothing better.
 	r.Warming = r.Warming || (ent.Tracker.WarmingUp() && ent.Started.After(w.first))
+	c.Controller = cmp.Or(c.Controller, ent.Controller)
 	r.Faulty = r.Faulty || wastesCPU(ent)
 	if v[sample.Throttled] > r.Throttled || math.IsNaN(r.Throttled) {
 		r.Throttled = v[sample.Throttled]

@@ -33,8 +33,8 @@ type Engine struct {
 	judging verdict.Settings
 
 	workloads map[topology.Workload][]*Group
-	nodes     map[string]*utilization // by the node's name
-	entities  int                     // in all groups
+	nodes     map[node]*utilization
+	entities  int // in all groups
 	swept     time.Time
 
 	// Reused from one batch to the next.
@@ -59,7 +59,7 @@ func New(cfg config.Pipeline) *Engine {
 			Forecasts: cfg.Forecasts && p.Forecasts, WarnAfter: p.WarnAfter,
 		},
 		workloads: map[topology.Workload][]*Group{},
-		nodes:     map[string]*utilization{},
+		nodes:     map[node]*utilization{},
 	}
 	for a, name := range detectors.AlgorithmNames {
 		e.vote.Voters[a] = len(cfg.Detectors) == 0 || slices.Contains(cfg.Detectors, name)

@@ -21,8 +21,12 @@ func isMuted(id topology.Group, related []*Group) bool {
 		return id.Kind == topology.Node
 	}
 	return slices.ContainsFunc(related, func(g *Group) bool {
-		return g.ID.Kind == topology.JVM && (g.ID.Container == id.Container || g.ID.Container == "") &&
-			len(g.Entities) > 0 && g.Entities[0].problem == ""
+		if g.ID.Kind != topology.JVM || len(g.Entities) == 0 {
+			return false
+		}
+		jvm := g.Entities[0]
+		runsIn := cmp.Or(jvm.runsIn, g.ID.Container)
+		return (runsIn == id.Container || runsIn == "") && jvm.problem == ""
 	})
 }
 
@@ -38,11 +42,14 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 		r.Score, r.Detectors = score.Combined, score.ByAlgorithm
 		g.addFindings(&e.evidence, ent, score)
 	}
-	v := ent.judge.Decide(&e.judging, &e.evidence)
+	v := verdict.Verdict{Warning: r.Warning}
+	if !ent.isDown {
+		v = ent.judge.Decide(&e.judging, &e.evidence)
+	}
 	if v.Warning == verdict.None && ent.restarts.Looping(r.Time) {
 		v.Warning, v.Healthy = verdict.CrashLoop, false
 	}
-	if e.AssumeHealthy {
+	if e.AssumeHealthy && !ent.isDown {
 		v.Healthy, v.Onset = true, time.Time{}
 	}
 	ent.assess(&v)

@@ -6,6 +6,8 @@ import (
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
+type node struct{ cluster, name string }
+
 // utilization follows how much of a node is in use.
 type utilization struct{ cpu, memory verdict.Utilization }
 
@@ -24,11 +26,11 @@ func (e *Engine) judgeNode(ent *Entity) {
 	if u.memory.Known {
 		r.Pressures = append(r.Pressures, result.Pressure{Resource: "memory", Over: u.memory.Over})
 	}
-	e.nodes[r.ID.Name] = u
+	e.nodes[node{r.ID.Workload.Cluster, r.ID.Name}] = u
 }
 
 // OnOverutilizedNode reports whether the entity's node is short of any resource.
 func (e *Engine) OnOverutilizedNode(ent *Entity) bool {
-	u := e.nodes[ent.Result.Node]
+	u := e.nodes[node{ent.Result.ID.Workload.Cluster, ent.Result.Node}]
 	return u != nil && (u.cpu.Over || u.memory.Over)
 }

@@ -89,6 +89,7 @@ func (e *Engine) takeSamples(r *Round, now time.Time) {
 		prefetchEntities(r.Entities[i+1:])
 		ent.observe(s, g.Schema, e.config.Learning.WarmUp, &e.row)
 		g.resume(ent)
+		g.traceLineage(ent, s, e.config.Learning.MinLifetime)
 		ent.Seen, ent.waiting = now, nil
 
 		r.noteArrival(s, before, step)

@@ -35,6 +35,8 @@ func (e *Engine) score(r *Round) []detectors.Score {
 // stateOf says that the entity's newest row can be scored, or why not.
 func (g *Group) stateOf(ent *Entity) result.State {
 	switch {
+	case ent.isDown:
+		return result.Down
 	case ent.problem != "":
 		return result.State("unreadable_" + ent.problem)
 	case g.detector == nil && g.Frozen:

@@ -61,7 +61,7 @@ func (e *Engine) forget(g *Group, ent *Entity) {
 	delete(g.byName, name)
 	e.entities--
 	if g.ID.Kind == topology.Node {
-		delete(e.nodes, name)
+		delete(e.nodes, node{g.ID.Workload.Cluster, name})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -26,51 +27,117 @@ type entity struct {
 	sources       []*source
 	lead          *source
 	time, started instant // of the latest sample
+	answered      instant // the time of the latest in which it was not down
+
+	// Of a JVM.
+	host       string
+	scraped    bool
+	runsIn     *entity // nil where in doubt
+	candidates []candidate
 }
+
+// longestDown is for how long after its last answer a JVM is reported as down, and not as gone.
+const longestDown = time.Hour
 
 // sample returns the sample that a source's new report makes, if any.
 func (e *entity) sample(src *source) (sample.Sample, bool) {
 	r := &src.report
-	if !src.proven || r.time <= e.time || e.hasEnded(src) || !e.follows(src) {
+	switch {
+	case r.time <= e.time:
+		return sample.Sample{}, false
+	case e.isDown(src):
+		e.time = r.time
+		s := e.newSample(sample.NoValues())
+		s.Values[sample.Up] = 0
+		e.addContainer(&s)
+		return s, !e.isEcho()
+	case !src.proven || e.hasEnded(src) || !e.follows(src):
 		return sample.Sample{}, false
 	}
-	if r.started != 0 && (e.started == 0 || r.restarted || src != e.lead && r.started > e.time) {
-		e.started = r.started
-	}
-	if src.dialect.Lingers {
-		e.started = max(e.started, e.startOf(src.containerID))
-	}
-	e.lead, e.time = src, r.time
+	e.takeLead(src)
 
-	s := sample.Sample{
-		Entity:  topology.Entity{Group: topology.Group{Workload: e.workload(), Kind: e.kind, Container: e.container}, Name: e.name},
-		Replica: e.replica.name,
-		Node:    e.replica.node,
-		Time:    timeOf(e.time),
-		Started: timeOf(e.started),
-		Values:  r.values,
-	}
-	if src.dialect.ProblemKey != "" {
-		s.Problem = cmp.Or(src.problem, "unreadable")
+	if problem := src.whyUnreadable(); problem != "" {
+		s := e.newSample(sample.NoValues())
+		s.Problem = problem
 		return s, true
 	}
+	s := e.newSample(r.values)
 	e.fill(&s.Values, e.time)
 	s.Custom = e.customValues()
-	if e.kind == topology.JVM {
-		if container := e.partner(); container != nil {
-			around := sample.NoValues()
-			container.fill(&around, e.time)
-			for _, f := range sample.FromContainer {
-				s.Values[f] = around[f]
-			}
-		}
+	if s.Values.Has(sample.Up) { // whatever an earlier scrape, or another server's, said
+		s.Values[sample.Up] = 1
 	}
+	if e.kind == topology.JVM {
+		e.pair(&s.Values)
+	}
+	e.addContainer(&s)
 	if v := &s.Values; !v.Has(sample.CPU) { // the share and the size may come from different producers
 		if cores := v[sample.CPUShare] * v.First(sample.CPUCount, sample.CPULimit); !math.IsInf(cores, 0) {
 			v[sample.CPU] = cores
 		}
 	}
-	return s, e.kind != topology.Custom || len(s.Custom) > 0
+	return s, (e.kind != topology.Custom || len(s.Custom) > 0) && !e.isEcho()
+}
+
+// takeLead makes a source's new report the entity's latest.
+func (e *entity) takeLead(src *source) {
+	r := &src.report
+	switch started := e.startOfSuccessor(src); {
+	case started != 0:
+		e.started = started
+	case r.started != 0 && (e.started == 0 || r.restarted || src != e.lead && r.started > e.answered):
+		e.started = r.started
+	}
+	if src.dialect.Lingers {
+		e.started = max(e.started, e.startOf(src.containerID))
+	}
+	e.lead, e.time, e.answered = src, r.time, r.time
+}
+
+func (e *entity) newSample(values sample.Values) sample.Sample {
+	return sample.Sample{
+		Entity:  topology.Entity{Group: topology.Group{Workload: e.workload(), Kind: e.kind, Container: e.container}, Name: e.name},
+		Replica: e.replica.name, Node: e.replica.node, Controller: e.replica.owner.Kind, Host: e.host,
+		Time: timeOf(e.time), Started: timeOf(e.started), Values: values,
+	}
+}
+
+// addContainer adds what a JVM and its container know of each other.
+func (e *entity) addContainer(s *sample.Sample) {
+	release, lastExit := e.describe(e.time)
+	theirs, theirExit := e.partner().describe(e.time)
+	s.Release = release.Or(theirs).Or(identity.Release{Revision: e.replica.controller.revision}).String()
+	s.LastExit = cmp.Or(lastExit, theirExit)
+	if e.runsIn == nil {
+		return
+	}
+	s.RunsIn = e.runsIn.container
+	around := sample.NoValues()
+	e.runsIn.fill(&around, e.time)
+	for _, f := range sample.FromContainer {
+		s.Values[f] = around[f]
+	}
+	// Failing this, the working set would stand in, and page cache would look like a leak.
+	if !s.Values.Has(sample.MemoryResident) {
+		s.Values[sample.MemoryResident] = around[sample.MemoryResident]
+	}
+}
+
+// isDown reports whether src says that the JVM cannot be scraped, and no other source has heard from it.
+func (e *entity) isDown(src *source) bool {
+	silence := src.report.time - e.answered
+	return src.report.values[sample.Up] == 0 && silence > src.step*3/2 && silence < longestDown && src.report.time-e.time > src.step/2
+}
+
+// whyUnreadable returns the problem that keeps the source's report from being used, or "".
+func (s *source) whyUnreadable() string {
+	switch {
+	case s.dialect.ProblemKey != "":
+		return cmp.Or(s.problem, "unreadable")
+	case s.mixture.holds(s.report.time):
+		return "shared_identity"
+	}
+	return ""
 }
 
 // customValues returns the user's own series, in order of name.
@@ -123,12 +190,29 @@ func (e *entity) follows(src *source) bool {
 		return true
 	case lead.dialect.ProblemKey != "" && src.dialect.ProblemKey == "": // readable after all
 		return true
-	case src.report.started > lead.report.time: // a new process
+	case e.startOfSuccessor(src) != 0:
 		return true
 	case lead.step == 0:
 		return src.before > lead.report.time
 	}
 	return src.report.time-lead.report.time > lead.step*3/2
+}
+
+// startOfSuccessor returns when the process of a new source began, if that was
+// after the lead's last report. One that gives no start time shows it by a new ID.
+func (e *entity) startOfSuccessor(src *source) instant {
+	lead := e.lead
+	if lead == nil || lead == src || src.born <= lead.report.time {
+		return 0
+	}
+	started := src.report.started
+	if started == 0 && e.kind == topology.JVM && src.channel == lead.channel && src.process != lead.process && lead.step != 0 && src.report.time-lead.report.time > lead.step {
+		started = src.born
+	}
+	if started <= lead.report.time {
+		return 0
+	}
+	return started
 }
 
 // fill sets the absent features from the sources that are current.
@@ -158,38 +242,9 @@ func (s *source) validFor() time.Duration {
 	return max(3*cmp.Or(s.step, longestStep), 10*time.Second)
 }
 
-// partner returns a JVM's container or a container's JVM, if there is no doubt
-// which that is.
-func (e *entity) partner() *entity {
-	var only *entity
-	candidates := 0
-	for _, other := range e.replica.entities {
-		switch {
-		case other.kind == e.kind || other.kind == topology.Custom:
-		case other.container == e.container:
-			return other
-		case other.container == "" || e.container == "":
-			only = other
-			candidates++
-		}
-	}
-	if candidates != 1 {
-		return nil
-	}
-	return only
-}
-
-// workloadIn is the one place where labels become a workload's key.
-func workloadIn(namespace, name string) topology.Workload {
-	return topology.Workload{Namespace: namespace, Name: name}
-}
-
 func (e *entity) workload() topology.Workload {
-	r, service := e.replica, e.service
-	if e.kind == topology.Container {
-		if jvm := e.partner(); jvm != nil {
-			service = cmp.Or(jvm.service, service)
-		}
+	if jvm := e.partner(); jvm != nil && e.kind == topology.Container {
+		return e.replica.workload(cmp.Or(jvm.service, e.service))
 	}
-	return workloadIn(r.namespace, cmp.Or(r.chosen, r.owner, service, r.service, r.guess))
+	return e.replica.workload(e.service)
 }

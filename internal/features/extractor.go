@@ -143,7 +143,7 @@ func (x *Extractor) addPoint(p *point) {
 func (x *Extractor) finish(src *source) {
 	src.close()
 	if src.entity == nil {
-		if src.controller.Name != "" {
+		if src.counts != nil {
 			x.emitScale(src)
 		}
 		return
@@ -175,16 +175,13 @@ func (x *Extractor) emitSample(src *source) {
 		return
 	}
 	s.Entity.Workload, s.History = w.name, src.history
+	if s.Release == "" {
+		s.Release = w.oldestStart(e)
+	}
 	x.batch.Samples = append(x.batch.Samples, s)
 	if !e.counted {
 		e.counted = true
 		x.registry.entities++
-	}
-}
-
-func (x *Extractor) emitScale(src *source) {
-	if w := x.workload(cmp.Or(x.registry.aliases[src.controller], src.controller), ""); w != nil {
-		x.batch.Scales = append(x.batch.Scales, w.scale(src))
 	}
 }
 

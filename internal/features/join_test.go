@@ -83,7 +83,7 @@ func TestJVMAndContainerOnOneResource(t *testing.T) {
 		shared := values{sample.CPULimit: 2, sample.CPURequest: 0.5, sample.MemoryLimit: 512, sample.MemoryWorkingSet: 301, sample.Throttled: 0.25, sample.Restarts: 0}
 		requireValues(t, shared, jvm)
 		requireValues(t, shared, container)
-		requireValues(t, values{sample.CPU: 0.5, sample.MemoryResident: absent}, jvm)
+		requireValues(t, values{sample.CPU: 0.5, sample.MemoryResident: 250}, jvm)
 		requireValues(t, values{sample.CPU: 0.8, sample.MemoryResident: 250}, container)
 	}
 }

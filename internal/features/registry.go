@@ -2,7 +2,9 @@ package features
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/foreshock/foreshock/config"
@@ -30,7 +32,9 @@ type registry struct {
 	maxSources int
 	sources    map[sourceKey]*source
 	replicas   map[uint64]*replica
-	jvms       map[uint64]*entity // by the subject that has shown itself to be one
+	pods       map[uint64]namesakes
+	jvms       map[uint64]*source // those that have shown a JVM, by their subject and by their target
+	claims     claims
 	directory  directory
 	// aliases maps a pod's controller, known or guessed, to the workload that
 	// the pod is in, where its service's name or the user made that another.
@@ -41,14 +45,16 @@ type registry struct {
 	crowded bool    // a source has been refused since the last sweep
 }
 
-type sourceKey struct{ subject, channel uint64 }
+type sourceKey struct{ subject, server, channel uint64 }
 
 func newRegistry(cfg config.Input) *registry {
 	return &registry{
 		maxSources: cmp.Or(cfg.MaxSources, config.DefaultMaxSources),
 		sources:    map[sourceKey]*source{},
 		replicas:   map[uint64]*replica{},
-		jvms:       map[uint64]*entity{},
+		pods:       map[uint64]namesakes{},
+		jvms:       map[uint64]*source{},
+		claims:     claims{},
 		directory:  directory{},
 		aliases:    map[topology.Workload]topology.Workload{},
 	}
@@ -58,28 +64,31 @@ func newRegistry(cfg config.Input) *registry {
 // either the point is of no use or there is no room.
 func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 	d := match.Dialect
-	key := sourceKey{of.hash, match.Channel}
+	key := sourceKey{of.hash, of.ServerHash(), match.Channel}
 	if d.Controller != "" {
-		key.subject = of.OwnerHash()
+		key.subject = of.ControllerKey(of.Controller())
 	}
 	src, known := r.sources[key]
 	prefetch.Value(src)
 	if !known {
+		if d.Controller == "ReplicaSet" && p.value == 0 { // most have long been retired
+			p.flaw = Undefined
+		}
 		if p.flaw != usable || of.TooLong() || !r.hasRoom(len(r.sources)) {
 			return nil
 		}
-		src = &source{dialect: d, sourceKey: key, seen: r.clock}
+		src = &source{dialect: d, sourceKey: key, seen: r.clock, cluster: strings.Clone(of.Cluster()), target: of.TargetHash(), process: of.ProcessHash()}
 		if d.Controller != "" {
-			id := of.Clone()
-			src.controller = workloadIn(id.Namespace(), id.Owner())
+			src.counts = newCounted(&of.Identity)
 		}
 	}
 
 	switch {
 	case src.entity != nil:
-		if of.HasOwner() && src.entity.replica.owner == "" && !of.TooLong() {
+		if rep := src.entity.replica; rep.owner.Name == "" && of.Controller().Name != "" && !of.TooLong() {
 			id := of.Clone()
-			src.entity.replica.learn(&id)
+			id.MoveTo(rep.cluster)
+			rep.learn(&id)
 		}
 	case d.Kind == "", p.flaw != usable, needsProof(d) && p.route.Auxiliary:
 	case !r.attach(src, of, match):
@@ -100,30 +109,42 @@ func (r *registry) hasRoom(held int) bool {
 func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 	id := of.Clone()
 	id.Scraped = match.Scraped
-	e := r.replica(&id).entity(src, &id)
+	if id.Pod() != "" {
+		id.MoveTo(r.pods[id.NamesakeKey()].clusterOf(src))
+	}
+	rep := r.replica(&id)
+	e := rep.entity(src, &id)
 	if e == nil || len(e.sources) >= maxEntitySources {
 		return false
 	}
 	src.entity, src.containerID, e.sources = e, id.ContainerID(), append(e.sources, src)
-	if needsProof(src.dialect) {
-		r.jvms[src.subject] = e
+	if l := (labels{id.Release(), id.LastExit()}); l != (labels{}) {
+		src.labels = &l
 	}
+	if needsProof(src.dialect) {
+		r.jvms[src.subject], r.jvms[src.target] = src, src
+	}
+	rep.hasGuests = rep.hasGuests || src.cluster != rep.cluster
 
 	// A crash loop leaves sources behind faster than they fall silent.
 	lingering := slices.DeleteFunc(slices.Clone(e.sources), func(other *source) bool { return other == src || !other.dialect.Lingers })
 	if len(lingering) >= maxLingering {
 		oldest := slices.MinFunc(lingering, func(a, b *source) int { return cmp.Compare(a.report.time, b.report.time) })
 		r.detach(oldest)
-		oldest.entity = nil
 	}
+	r.resettle(r.pods[rep.namesakeKey])
 	return true
 }
 
 // accompany gives a source that has sent only auxiliary metrics to the JVM that
 // the same process has shown in another dialect, if it has.
 func (r *registry) accompany(src *source) {
-	if e := r.jvms[src.subject]; e != nil && len(e.sources) < maxEntitySources {
-		src.entity, e.sources = e, append(e.sources, src)
+	jvm := r.jvms[src.subject]
+	if jvm == nil || jvm.entity == nil {
+		jvm = r.jvms[src.target]
+	}
+	if jvm != nil && jvm.entity != nil && len(jvm.entity.sources) < maxEntitySources {
+		src.entity, jvm.entity.sources = jvm.entity, append(jvm.entity.sources, src)
 	}
 }
 
@@ -133,7 +154,13 @@ func (r *registry) replica(id *identity.Identity) *replica {
 	for _, key := range keys {
 		found = cmp.Or(found, r.replicas[key])
 	}
-	found = cmp.Or(found, &replica{})
+	if found == nil {
+		found = &replica{cluster: id.Cluster()}
+		if id.Pod() != "" {
+			found.namesakeKey = id.NamesakeKey()
+			r.pods[found.namesakeKey] = append(r.pods[found.namesakeKey], found)
+		}
+	}
 	for _, key := range keys {
 		if r.replicas[key] == nil {
 			r.replicas[key] = found
@@ -156,19 +183,22 @@ func (r *registry) inform(rep *replica) {
 	}
 	if known, ok := r.directory[rep.keys[0]]; ok {
 		rep.node = cmp.Or(known.node, rep.node)
-		if rep.owner == "" && known.owner != "" {
-			rep.owner = known.owner
-			r.noteAlias(rep)
+		if rep.controller.owner.Name == "" {
+			rep.controller = known.controller
 		}
+	}
+	if owner := r.directory.ownerOf(&rep.controller); owner != rep.owner {
+		rep.owner = owner
+		r.noteAlias(rep)
 	}
 }
 
 func (r *registry) noteAlias(rep *replica) {
-	controller, workload := cmp.Or(rep.owner, rep.guess), cmp.Or(rep.chosen, rep.owner, rep.service, rep.guess)
-	if key := workloadIn(rep.namespace, controller); controller == workload || controller == rep.name {
-		delete(r.aliases, key)
+	controller := topology.Workload{Cluster: rep.cluster, Namespace: rep.namespace, Name: cmp.Or(rep.owner.Name, rep.guess)}
+	if workload := rep.workload(""); controller == workload || controller.Name == rep.name {
+		delete(r.aliases, controller)
 	} else {
-		r.aliases[key] = workloadIn(rep.namespace, workload)
+		r.aliases[controller] = workload
 	}
 }
 
@@ -180,7 +210,7 @@ func (r *registry) sweep() {
 		if r.crowded {
 			idle = min(src.validFor(), max(2*src.step, time.Minute))
 		}
-		if r.clock-src.seen > idle && !src.round.isOpen() {
+		if (r.clock-src.seen > idle || src.isRetired()) && !src.round.isOpen() {
 			delete(r.sources, key)
 			r.detach(src)
 		} else {
@@ -188,6 +218,8 @@ func (r *registry) sweep() {
 		}
 	}
 	r.directory.forget(r.clock - directoryIdle)
+	r.claims.forget(r.clock - directoryIdle)
+	maps.DeleteFunc(r.jvms, func(_ uint64, src *source) bool { return src.entity == nil })
 	r.crowded = false
 
 	clear(r.aliases)
@@ -204,20 +236,21 @@ func (r *registry) detach(src *source) {
 	if e.lead == src {
 		e.lead = nil
 	}
-	e.sources = without(e.sources, src)
-	if r.jvms[src.subject] == e && !slices.ContainsFunc(e.sources, func(other *source) bool { return other.subject == src.subject }) {
-		delete(r.jvms, src.subject)
-	}
-	if len(e.sources) > 0 {
+	if src.entity, e.sources = nil, without(e.sources, src); len(e.sources) > 0 {
 		return
 	}
 	if e.counted {
 		r.entities--
 	}
-	if e.replica.entities = without(e.replica.entities, e); len(e.replica.entities) == 0 {
-		for _, key := range e.replica.keys {
-			delete(r.replicas, key)
-		}
+	rep := e.replica
+	if rep.entities = without(rep.entities, e); len(rep.entities) > 0 {
+		return
+	}
+	for _, key := range rep.keys {
+		delete(r.replicas, key)
+	}
+	if r.pods[rep.namesakeKey] = without(r.pods[rep.namesakeKey], rep); len(r.pods[rep.namesakeKey]) == 0 {
+		delete(r.pods, rep.namesakeKey)
 	}
 }
 

@@ -12,10 +12,19 @@ import (
 // A replica is a node, a pod or, outside Kubernetes, a process with its container. It
 // pools what its sources know, so that its entities agree on their workload.
 type replica struct {
-	name, namespace, node         string
-	chosen, owner, service, guess string // names for the workload, the best first
-	entities                      []*entity
-	keys                          []uint64 // under which the registry holds it
+	name, cluster, namespace, node string
+	// shownCluster is the name that its JVM has for the cluster, where Kubernetes' own metrics have none.
+	shownCluster string
+	controller   controller
+	// Names for the workload, the best first.
+	chosen         string
+	owner          identity.Controller
+	service, guess string
+
+	hasGuests   bool   // some source has named another cluster
+	namesakeKey uint64 // of a pod
+	entities    []*entity
+	keys        []uint64 // under which the registry holds it
 }
 
 // learn takes from id what the replica does not know yet.
@@ -23,12 +32,24 @@ func (r *replica) learn(id *identity.Identity) {
 	if r.name == "" {
 		r.name, r.guess = id.Name(), id.GuessedWorkload()
 	}
-	if r.owner == "" {
-		r.owner = id.Owner()
+	if r.owner.Name == "" && id.Controller().Name != "" {
+		r.controller = controllerOf(id)
+		r.owner = r.controller.owner
+	}
+	if r.cluster == "" {
+		r.shownCluster = cmp.Or(r.shownCluster, id.CertainCluster())
 	}
 	r.namespace = cmp.Or(r.namespace, id.Namespace())
 	r.node = cmp.Or(id.Node(), r.node)
 	r.service = cmp.Or(r.service, id.Service())
+}
+
+// workload is the one place where labels become a workload's key. service is the
+// name that one of the replica's entities has for it, if any.
+func (r *replica) workload(service string) topology.Workload {
+	return topology.Workload{
+		Cluster: cmp.Or(r.cluster, r.shownCluster), Namespace: r.namespace, Name: cmp.Or(r.chosen, r.owner.Name, service, r.service, r.guess),
+	}
 }
 
 // entity returns the entity that src describes. It may be new, or nil if there
@@ -37,6 +58,9 @@ func (r *replica) entity(src *source, id *identity.Identity) *entity {
 	e := &entity{replica: r, kind: src.dialect.Kind, container: id.Container(), service: id.Service(), containerID: id.ContainerID(), pid: id.PID()}
 	if id.Pod() == "" {
 		e.process = id.Name()
+	}
+	if e.kind == topology.JVM {
+		e.host, e.scraped = id.Host(), id.Scraped
 	}
 	i := slices.IndexFunc(r.entities, e.isSame)
 	if i < 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // startJitter is how much a start time may wander, as one worked out from an
@@ -110,14 +111,17 @@ func (s *source) close() {
 
 // startOf returns when the process of the closing round began.
 func (s *source) startOf(totals *dialect.Totals) (started instant, restarted bool) {
-	stated := s.round.start
+	stated, exact := s.round.start, true
 	if start := totals[dialect.StartTime]; start <= s.round.time.Seconds() {
 		stated = instant(start * float64(time.Second))
 	} else if uptime := totals[dialect.Uptime]; uptime < s.round.time.Seconds() {
-		stated = s.round.time - instant(uptime*float64(time.Second))
+		stated, exact = s.round.time-instant(uptime*float64(time.Second)), false
+	}
+	if stated != 0 && exact && s.dialect.Kind == topology.JVM {
+		s.mixture.note(stated, s.round.time)
 	}
 	switch {
-	case s.isRestart(stated), s.round.reset && stated > s.report.started+minTolerance:
+	case s.isRestart(stated), s.round.reset && stated > max(s.report.started+minTolerance, s.report.time-maxSkew):
 		return stated, true
 	case s.round.reset && stated == 0:
 		return s.round.time, true

@@ -23,7 +23,8 @@ func NewRouter(resource pcommon.Map) *Router {
 }
 
 // Route names the subject's namespace, or else its service, or for a node's own
-// metrics the node. A workload would be finer, but cAdvisor does not know it.
+// metrics the node, each within its cluster. A workload would be finer, but cAdvisor
+// does not know it.
 func (r *Router) Route(metric string, point pcommon.Map) string {
 	id, matches := &r.subject, dialect.Lookup(metric)
 	for i := range matches {
@@ -40,7 +41,7 @@ func (r *Router) Route(metric string, point pcommon.Map) string {
 			return routeOf(id)
 		}
 		id.BecomeNode(func(uint64) string { return "" })
-		return "node/" + id.Node()
+		return inCluster(id, "node/"+id.Node())
 	}
 	*id = r.resource
 	id.Overlay(point)
@@ -49,7 +50,14 @@ func (r *Router) Route(metric string, point pcommon.Map) string {
 
 func routeOf(id *identity.Identity) string {
 	if namespace := id.Namespace(); namespace != "" {
-		return "namespace/" + namespace
+		return inCluster(id, "namespace/"+namespace)
 	}
-	return "service/" + cmp.Or(id.Service(), id.GuessedWorkload())
+	return inCluster(id, "service/"+cmp.Or(id.Service(), id.GuessedWorkload()))
+}
+
+func inCluster(id *identity.Identity, route string) string {
+	if id.Cluster() == "" {
+		return route
+	}
+	return "cluster/" + id.Cluster() + "/" + route
 }

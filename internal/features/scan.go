@@ -34,6 +34,7 @@ type scanner struct {
 	nodes     []nodeMetric
 	latest    instant // of the points
 	history   bool    // of the metric being scanned
+	scope     string  // the same
 	unordered bool    // some source's points go back in time
 }
 
@@ -52,6 +53,7 @@ type nodeMetric struct {
 	metric   pmetric.Metric
 	match    *dialect.Match
 	resource subject
+	scope    string
 	history  bool
 }
 
@@ -64,7 +66,7 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 		s.scanResource(rm)
 	}
 	for i := range s.nodes {
-		s.history = s.nodes[i].history
+		s.history, s.scope = s.nodes[i].history, s.nodes[i].scope
 		s.scanMetric(s.nodes[i].metric, s.nodes[i].match, &s.nodes[i].resource)
 	}
 	clear(s.nodes)
@@ -80,8 +82,9 @@ func (s *scanner) scan(md pmetric.Metrics, now instant) []point {
 
 func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 	var resource subject // read only if a metric needs it
+	var isUnclear bool   // whose it is
 	for _, sm := range rm.ScopeMetrics().All() {
-		s.history = isHistory(sm)
+		s.history, s.scope = isHistory(sm), sm.Scope().Name()
 		for _, m := range sm.Metrics().All() {
 			known, custom := dialect.Lookup(m.Name()), s.custom.Lookup(m)
 			if known == nil && custom == nil {
@@ -92,6 +95,11 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 				resource.attrs = rm.Resource().Attributes()
 				resource.Overlay(resource.attrs)
 				resource.hash = resource.Hash()
+				isUnclear = resource.MayBeShared() && strings.Contains(m.Name(), ".") && !s.tellApart(rm, &resource)
+			}
+			if isUnclear {
+				s.stats.Skipped[Duplicate] += uint64(pointCount(m))
+				continue
 			}
 			s.scanMatches(m, known, &resource)
 			s.scanMatches(m, custom, &resource)
@@ -102,7 +110,7 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 func (s *scanner) scanMatches(m pmetric.Metric, matches []dialect.Match, resource *subject) {
 	for i := range matches {
 		if match := &matches[i]; match.Dialect.Kind == topology.Node {
-			s.nodes = append(s.nodes, nodeMetric{m, match, *resource, s.history})
+			s.nodes = append(s.nodes, nodeMetric{m, match, *resource, s.scope, s.history})
 		} else {
 			s.scanMetric(m, match, resource)
 		}
@@ -131,7 +139,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 		}
 		of := resource
 		if namesSubject || d.View != nil || d.Kind == topology.Node {
-			if of = s.subjectOf(d, resource, attrs); of == nil {
+			if of = s.subjectOf(match, resource, attrs); of == nil {
 				continue
 			}
 		}
@@ -161,13 +169,16 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 
 // subjectOf returns whom a point describes, or nil if that is nothing to watch.
 // The result is valid until the next call.
-func (s *scanner) subjectOf(d *dialect.Dialect, resource *subject, attrs pcommon.Map) *subject {
-	of := &s.scratch
+func (s *scanner) subjectOf(match *dialect.Match, resource *subject, attrs pcommon.Map) *subject {
+	d, of := match.Dialect, &s.scratch
 	*of = *resource
 	if !of.See(d.View, attrs) {
 		return nil
 	}
 	if d.Kind == topology.Node {
+		if of.Scraped = match.Scraped; d.CustomFeature == "" && of.IsApplication(s.scope) {
+			return nil
+		}
 		of.BecomeNode(s.registry.directory.node)
 	}
 	of.hash, of.source = of.Hash(), nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/features/dialect"
+	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/topology"
 )
 
@@ -25,12 +26,16 @@ const (
 // points into rounds, one for each time that the producer measured.
 type source struct {
 	sourceKey
-	dialect     *dialect.Dialect
-	entity      *entity           // nil for a controller, and for a process not yet shown to be a JVM
-	containerID string            // the container's ID, if the dialect lingers
-	born        instant           // the time of its first point
-	controller  topology.Workload // for a controller
-	problem     string
+	dialect         *dialect.Dialect
+	entity          *entity  // nil for a controller, and for a process not yet shown to be a JVM
+	counts          *counted // for a controller
+	labels          *labels  // nil unless there are any
+	cluster         string   // as it states it
+	containerID     string   // the container's ID, if the dialect lingers
+	target, process uint64   // its identity's TargetHash and ProcessHash
+	born            instant  // the time of its first point
+	problem         string
+	mixture         mixture
 
 	series []series // in order of key
 	round  round
@@ -47,6 +52,12 @@ type source struct {
 	splitExpected uint8 // for how many more rounds it may come split over requests
 	history       bool  // its latest point was marked so
 	listed        bool  // it is in the extractor's list of open sources
+}
+
+// labels is what a source's attributes say beside whom it describes.
+type labels struct {
+	release  identity.Release
+	lastExit string
 }
 
 func (s *source) tolerance() time.Duration {

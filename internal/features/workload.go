@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/foreshock/foreshock/config"
-	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
 
@@ -27,6 +26,7 @@ type workload struct {
 	name        topology.Workload
 	seen        instant
 	controllers []*source // of which the workload's replicas are the sum
+	elders      []elder
 }
 
 func newWorkloads(cfg config.Input) *workloads {
@@ -74,42 +74,23 @@ func (ws *workloads) forget(cutoff instant) {
 	maps.DeleteFunc(ws.byName, func(_ topology.Workload, w *workload) bool { return w.seen < cutoff })
 }
 
-// scale returns the workload's replicas, given a new report of one of its controllers.
-func (w *workload) scale(src *source) sample.Scale {
-	now := src.report.time
-	w.controllers = append(slices.DeleteFunc(w.controllers, func(other *source) bool {
-		return other.subject == src.subject || now-other.report.time > other.validFor()
-	}), src)
-
-	scale := sample.Scale{Workload: w.name, Time: timeOf(now), Controller: src.dialect.Controller}
-	add := func(sum *int, count int) {
-		if *sum += count; count < 0 || *sum < count {
-			*sum = -1
-		}
-	}
-	for _, c := range w.controllers {
-		add(&scale.Desired, c.report.desired)
-		add(&scale.Ready, c.report.ready)
-	}
-	return scale
-}
-
-// A pattern is "name" or "namespace/name", in which * stands for any text.
+// A pattern is "name", "namespace/name" or "cluster/namespace/name", in which * stands for any text.
 type pattern struct {
 	*regexp.Regexp
-	qualified bool
+	slashes int
 }
 
 func newPatterns(texts ...string) (patterns []pattern) {
 	for _, text := range texts {
 		expression := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(text, "?")), `\*`, ".*")
-		patterns = append(patterns, pattern{regexp.MustCompile("^" + expression + "$"), strings.Contains(text, "/")})
+		patterns = append(patterns, pattern{regexp.MustCompile("^" + expression + "$"), strings.Count(text, "/")})
 	}
 	return patterns
 }
 
 func firstMatch(patterns []pattern, w topology.Workload) int {
 	return slices.IndexFunc(patterns, func(p pattern) bool {
-		return p.MatchString(w.Name) || p.qualified && p.MatchString(w.Namespace+"/"+w.Name)
+		return p.MatchString(w.Name) || p.slashes > 0 && p.MatchString(w.Namespace+"/"+w.Name) ||
+			p.slashes > 1 && p.MatchString(w.Cluster+"/"+w.Namespace+"/"+w.Name)
 	})
 }

@@ -30,6 +30,7 @@ const (
 	FillingWindow State = "filling_window" // it is new, restarted or back from a gap
 	NoModel       State = "no_model"       // and learning is frozen
 	NoFeatures    State = "no_features"    // it reports nothing that a model could watch
+	Down          State = "down"           // it cannot be scraped, and its last warning stands
 )
 
 // Entity is the outcome of an entity's latest sample.

@@ -14,8 +14,18 @@ type Sample struct {
 	// Replica is the same for all entities of one pod, so that a JVM and its
 	// container count once.
 	Replica string
-	Node    string    // empty where unknown
-	Time    time.Time // rises strictly within an entity
+	// Each of these is empty where unknown.
+	Node       string
+	Controller string // the kind of the pod's owner, such as "Deployment"; "Pod" if it has none
+	RunsIn     string // the container that a JVM runs in, which need not be the one that it is scraped through
+	LastExit   string // why the container last ended, such as "OOMKilled"
+	// Host is where a JVM outside a pod runs. One that takes its place there may have another name.
+	Host string
+	// Release is the service's version, else its pods' revision, else its image,
+	// else when the oldest of its processes started.
+	Release string
+
+	Time time.Time // rises strictly within an entity
 	// Started is when the process began, zero where unknown. It moves on a
 	// restart and at no other time.
 	Started time.Time
@@ -28,6 +38,10 @@ type Sample struct {
 	History bool
 }
 
+// IsDown reports whether the sample says only that a JVM could not be scraped.
+// It has its container's values, and none of its own.
+func (s *Sample) IsDown() bool { return s.Values[Up] == 0 }
+
 // CustomValue is a reading of one of the user's own series.
 type CustomValue struct {
 	Name  string
@@ -38,7 +52,7 @@ type CustomValue struct {
 type Scale struct {
 	Workload   topology.Workload
 	Time       time.Time
-	Controller string // Deployment, StatefulSet, DaemonSet or Job; empty where unknown
+	Controller string // its kind, such as "Deployment"
 	Desired    int    // -1 where unknown
 	Ready      int    // -1 where unknown
 }

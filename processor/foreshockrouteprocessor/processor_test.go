@@ -69,6 +69,12 @@ func TestPointsGoWithTheirSubject(t *testing.T) {
 		},
 		{gauge(exporter, "kube_pod_info", "namespace=monitoring exported_namespace=a exported_pod=p"), []string{"namespace/a 1"}},
 		{gauge(exporter, "kube_deployment_spec_replicas", "namespace=a deployment=d"), []string{"namespace/a 1"}},
+		{
+			gauge(exporter, "kube_deployment_spec_replicas", "namespace=a deployment=d cluster=eu", "namespace=a deployment=d cluster=us"),
+			[]string{"cluster/eu/namespace/a 1", "cluster/us/namespace/a 1"},
+		},
+		{gauge("service.name=shop k8s.namespace.name=a k8s.cluster.name=eu", "jvm.class.count", ""), []string{"cluster/eu/namespace/a 1"}},
+		{gauge(exporter+" k8s.cluster.name=eu", "kube_node_status_capacity", "node=n2 resource=cpu"), []string{"cluster/eu/node/n2 1"}},
 		{gauge(exporter, "kube_node_status_capacity", "node=n2 resource=cpu"), []string{"node/n2 1"}},
 		{gauge("service.instance.id=10.0.0.7:9100", "node_memory_MemTotal_bytes", ""), []string{"node/10.0.0.7 1"}},
 		{gauge("service.instance.id=10.0.0.7:9100", "node_uname_info", "nodename=edge"), []string{"node/10.0.0.7 1"}},

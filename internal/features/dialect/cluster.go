@@ -42,6 +42,14 @@ var deployment = Dialect{Controller: "Deployment", rules: []Rule{
 	{name: "k8s.deployment.available", terms: into(Ready)},
 }}
 
+// A ReplicaSet counts where its owner does not, as an Argo Rollout's.
+var replicaSet = Dialect{Controller: "ReplicaSet", rules: []Rule{
+	{name: "k8s.replicaset.pod.desired", terms: into(Desired)},
+	{name: "k8s.replicaset.desired", terms: into(Desired)},
+	{name: "k8s.replicaset.pod.available", terms: into(Ready)},
+	{name: "k8s.replicaset.available", terms: into(Ready)},
+}}
+
 var statefulSet = Dialect{Controller: "StatefulSet", rules: []Rule{
 	{name: "k8s.statefulset.pod.desired", terms: into(Desired)},
 	{name: "k8s.statefulset.desired_pods", terms: into(Desired)},
@@ -72,6 +80,20 @@ var kubeContainer = Dialect{Kind: topology.Container, View: identity.KubeContain
 	{name: "kube_pod_container_resource_limits", Form: Nonzero, Auxiliary: true, by: resources(sample.CPULimit, sample.MemoryLimit)},
 	{name: "kube_pod_container_resource_requests", Form: Nonzero, Auxiliary: true, by: resources(sample.CPURequest, sample.MemoryRequest)},
 	{name: "kube_pod_container_status_restarts", also: []string{"kube_pod_container_status_restarts_total"}, Auxiliary: true, terms: into(sample.Restarts)},
+
+	// A native sidecar is an init container that goes on running.
+	{name: "kube_pod_init_container_resource_limits", Form: Nonzero, Auxiliary: true, by: resources(sample.CPULimit, sample.MemoryLimit)},
+	{name: "kube_pod_init_container_resource_requests", Form: Nonzero, Auxiliary: true, by: resources(sample.CPURequest, sample.MemoryRequest)},
+	{name: "kube_pod_init_container_status_restarts", also: []string{"kube_pod_init_container_status_restarts_total"}, Auxiliary: true, terms: into(sample.Restarts)},
+}}
+
+var kubeExit = Dialect{Kind: topology.Container, View: identity.KubeExit, SeriesKeys: []string{}, rules: []Rule{
+	{name: "kube_pod_container_status_last_terminated_reason", Form: Nonzero, Auxiliary: true, terms: into(Custom)},
+	{name: "kube_pod_init_container_status_last_terminated_reason", Form: Nonzero, Auxiliary: true, terms: into(Custom)},
+}}
+
+var kubeReplicaSetOwner = Dialect{View: identity.KubeReplicaSet, rules: []Rule{
+	{name: "kube_replicaset_owner", terms: into(Custom)},
 }}
 
 var kubePod = Dialect{View: identity.KubePod, rules: []Rule{
@@ -85,6 +107,7 @@ var kubeNode = Dialect{Kind: topology.Node, View: identity.KubeNode, SeriesKeys:
 
 var (
 	kubeDeployment  = kubeController("Deployment", "deployment", "kube_deployment_spec_replicas", "kube_deployment_status_replicas_available")
+	kubeReplicaSet  = kubeController("ReplicaSet", "replicaset", "kube_replicaset_spec_replicas", "kube_replicaset_status_ready_replicas")
 	kubeStatefulSet = kubeController("StatefulSet", "statefulset", "kube_statefulset_replicas", "kube_statefulset_status_replicas_ready")
 	kubeDaemonSet   = kubeController("DaemonSet", "daemonset", "kube_daemonset_status_desired_number_scheduled", "kube_daemonset_status_number_ready")
 	kubeJob         = kubeController("Job", "job_name", "kube_job_status_active", "kube_job_status_ready")
@@ -96,6 +119,11 @@ func kubeController(kind, label, desired, ready string) Dialect {
 		{name: ready, terms: into(Ready)},
 	}}
 }
+
+// scrape is what Prometheus itself says of each target.
+var scrape = Dialect{Kind: topology.JVM, rules: []Rule{
+	{name: "up", Auxiliary: true, terms: into(sample.Up)},
+}}
 
 func resources(cpu, memory sample.Feature) []selector {
 	return by("resource", cases{"cpu": into(cpu), "memory": into(memory)})

@@ -15,6 +15,7 @@ var all = []*Dialect{
 	&hostmetrics, &kubeletNode, &cadvisorNode, &cadvisorMachine, &nodeExporter, &hostNames, &netdataCPU, &netdataMemory,
 	&containerSpec, &nodeSpec, &deployment, &statefulSet, &daemonSet, &job,
 	&kubeContainer, &kubePod, &kubeNode, &kubeDeployment, &kubeStatefulSet, &kubeDaemonSet, &kubeJob,
+	&replicaSet, &kubeReplicaSet, &kubeReplicaSetOwner, &kubeExit, &scrape,
 }
 
 // Dialect is the metrics that one producer reports together about one subject.

@@ -16,7 +16,9 @@ import (
 type field uint8
 
 const (
-	namespace field = iota
+	cluster field = iota
+	server        // which of several that scrape the same targets, as an HA pair does
+	namespace
 	owner
 	batchJob
 	replicaSet
@@ -31,6 +33,17 @@ const (
 	containerID
 	containerName // the runtime's name, as opposed to the name within a pod
 	host
+	sdk // any value says that an application sent the metrics
+	version
+	revision
+	image
+	imageTag
+	lastExit
+
+	// No attribute gives these as they are.
+	ownerKind
+	certainCluster // the cluster, unless its label is one that applications use too
+	birth          // the start time, of a process that nothing else tells from its peers
 	fieldCount
 
 	processID = fieldCount // which is kept as a number
@@ -40,6 +53,8 @@ const (
 // is also read with underscores, unless an earlier field has that spelling: after
 // a scrape service.name is the job, and service_name what the service calls itself.
 var keys = [...][]string{
+	cluster:          {"k8s.cluster.name", "k8s_cluster", "kubernetes_cluster", "cluster"},
+	server:           {"prometheus_replica", "__replica__", "replica", "agent_replica", "vmagent_replica", "receive_replica", "prometheus"},
 	namespace:        {"k8s.namespace.name", "namespace", "kubernetes_namespace"},
 	owner:            {"k8s.deployment.name", "k8s.statefulset.name", "k8s.daemonset.name", "k8s.cronjob.name"},
 	batchJob:         {"k8s.job.name"},
@@ -55,12 +70,24 @@ var keys = [...][]string{
 	containerID:      {"container.id"},
 	containerName:    {"container.name"},
 	host:             {"host.name"},
+	sdk:              {"telemetry.sdk.language", "telemetry.sdk.name"},
+	version:          {"service.version", "app.kubernetes.io/version", "app_kubernetes_io_version"},
+	revision:         {"rollouts_pod_template_hash", "pod_template_hash", "controller_revision_hash"},
+	image:            {"container.image.name"},
+	imageTag:         {"container.image.tag", "container.image.tags"},
+	lastExit:         {"k8s.container.status.last_terminated_reason"},
 	processID:        {"process.pid"},
+}
+
+// ownerKinds gives the kind of controller that each of the owner's attributes names.
+var ownerKinds = map[string]string{
+	"k8s.deployment.name": "Deployment", "k8s.statefulset.name": "StatefulSet", "k8s.daemonset.name": "DaemonSet", "k8s.cronjob.name": "Job",
 }
 
 type meaning struct {
 	field field
 	trust uint8
+	name  string // as keys has it
 }
 
 // meanings is keyed by the xxh3 hash of an attribute's name, which the caller of IsKey has anyway.
@@ -69,19 +96,21 @@ var meanings = func() map[uint64]meaning {
 	for f, names := range keys {
 		for i, name := range names {
 			trust := uint8(2 * (len(names) - i))
-			m[xxh3.HashString(name)] = meaning{field(f), trust}
+			m[xxh3.HashString(name)] = meaning{field(f), trust, name}
 			if translated := xxh3.HashString(strings.ReplaceAll(name, ".", "_")); m[translated].trust == 0 {
-				m[translated] = meaning{field(f), trust + 1}
+				m[translated] = meaning{field(f), trust + 1, name}
 			}
 		}
 	}
 	return m
 }()
 
+type fields = [fieldCount]string
+
 // Identity is what attributes say about their subject. Its strings are the
 // attributes' own until Clone is called.
 type Identity struct {
-	fields [fieldCount]string
+	fields fields
 	pid    int64
 	// Scraped says that the metric is named the Prometheus way.
 	Scraped bool
@@ -91,24 +120,46 @@ type Identity struct {
 // and then a point's lets the point win.
 func (id *Identity) Overlay(attrs pcommon.Map) {
 	var own Identity
-	var trust [fieldCount]uint8
-	for key, value := range attrs.All() {
-		switch m := meanings[xxh3.HashString(key)]; {
-		case m.field == processID:
-			own.pid = integer(value)
-		case m.trust > trust[m.field]:
-			if text := value.AsString(); text != "" {
-				own.fields[m.field], trust[m.field] = text, m.trust
-			}
-		}
-	}
+	own.read(attrs, processID)
 	if theirs, ours := own.fields[pod], id.fields[pod]; theirs != "" && ours != "" && theirs != ours {
-		*id = Identity{} // it described an exporter, which speaks for other pods
+		id.replace(fields{}) // it described an exporter, which speaks for other pods
 	}
 	for f, value := range &own.fields {
 		id.fields[f] = cmp.Or(value, id.fields[f])
 	}
 	id.pid = cmp.Or(own.pid, id.pid)
+}
+
+// read sets the fields, up to last, that attrs give.
+func (id *Identity) read(attrs pcommon.Map, last field) {
+	var trust [fieldCount]uint8
+	for key, value := range attrs.All() {
+		switch m := meanings[xxh3.HashString(key)]; {
+		case m.field > last:
+		case m.field == processID:
+			id.pid = integer(value)
+		case m.trust > trust[m.field] && text(value) != "":
+			id.fields[m.field], trust[m.field] = text(value), m.trust
+			if m.field == owner {
+				id.fields[ownerKind] = ownerKinds[m.name]
+			} else if m.field == cluster && m.name != "cluster" {
+				id.fields[certainCluster] = id.fields[cluster]
+			}
+		}
+	}
+}
+
+// replace makes id that of another subject, in the same cluster and from the same server.
+func (id *Identity) replace(f fields) {
+	f[cluster], f[certainCluster], f[server] = id.fields[cluster], id.fields[certainCluster], id.fields[server]
+	id.fields, id.pid = f, 0
+}
+
+func text(v pcommon.Value) string {
+	if v.Type() == pcommon.ValueTypeSlice && v.Slice().Len() > 0 {
+		v = v.Slice().At(0)
+	}
+	return v.AsString()
 }
 
 // IsKey reports whether Overlay reads the attribute whose name has this xxh3 hash.
@@ -130,62 +181,10 @@ func (id Identity) Clone() Identity {
 	return id
 }
 
-// Hash tells apart the processes that report. It leaves out what may be added
-// on the way only once it has been looked up, such as a pod's owner and node.
-func (id *Identity) Hash() uint64 {
-	f := id.fields
-	if f[service] != "" {
-		f[job] = ""
-	}
-	if f[pod] == "" {
-		return hash(f[:]...) + uint64(id.pid)
-	}
-	return hash(f[namespace], f[pod], f[container], f[service], f[job], f[route], f[instance], f[containerID]) + uint64(id.pid)
-}
-
-// OwnerHash tells apart the controllers that are reported on.
-func (id *Identity) OwnerHash() uint64 {
-	return hash(id.fields[namespace], id.fields[owner], id.fields[batchJob])
-}
-
 // MaxLength is the longest value that may name a subject. Kubernetes allows 253.
 const MaxLength = 1024
 
 // TooLong reports whether a field is longer than MaxLength.
 func (id *Identity) TooLong() bool {
 	return slices.ContainsFunc(id.fields[:], func(value string) bool { return len(value) > MaxLength })
-}
-
-// PodKey is the first of the ReplicaKeys of a pod.
-func (id *Identity) PodKey() uint64 { return hash("pod", id.fields[namespace], id.fields[pod]) }
-
-// ReplicaKeys returns the keys under which different producers' views of one
-// replica meet, the surest first.
-func (id *Identity) ReplicaKeys() []uint64 {
-	f := &id.fields
-	var keys []uint64
-	switch {
-	case f[pod] != "":
-		keys = append(keys, id.PodKey())
-	case f[instance] != "" || f[containerID] == "":
-		keys = append(keys, hash("process", id.Namespace(), id.Owner(), id.Service(), id.Name()))
-		if f[instance] != "" && f[service] != "" { // not all of a target's metrics need name the service
-			keys = append(keys, hash("process", id.Namespace(), id.Owner(), f[job], id.Name()))
-		}
-	}
-	// Low process IDs are mostly in containers, where many processes have the same.
-	if f[pod] == "" && f[containerID] == "" && f[host] != "" && id.pid >= 300 {
-		keys = append(keys, hash("pid", f[host])+uint64(id.pid))
-	}
-	if f[containerID] != "" {
-		keys = append(keys, hash("container", f[containerID]))
-	}
-	return keys
-}
-
-func hash(parts ...string) (h uint64) {
-	for _, part := range parts {
-		h = xxh3.HashStringSeed(part, h)
-	}
-	return h
 }

@@ -2,10 +2,20 @@ package identity
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
+
+// Cluster returns the cluster's name, if known.
+func (id *Identity) Cluster() string { return id.fields[cluster] }
+
+// CertainCluster returns the name only if it is surely a Kubernetes cluster's.
+// Pulsar and others put their own in the label "cluster".
+func (id *Identity) CertainCluster() string { return id.fields[certainCluster] }
+
+// MoveTo puts the subject in another cluster.
+func (id *Identity) MoveTo(name string) { id.fields[cluster] = name }
 
 // Namespace returns the Kubernetes namespace, or else the service's.
 func (id *Identity) Namespace() string {
@@ -20,22 +30,6 @@ func (id *Identity) Container() string { return id.fields[container] }
 
 // Node returns the Kubernetes node's name, if known.
 func (id *Identity) Node() string { return id.fields[node] }
-
-// HasOwner reports, more cheaply than Owner, whether the controller is known.
-func (id *Identity) HasOwner() bool {
-	return id.fields[owner] != "" || id.fields[batchJob] != "" || id.fields[replicaSet] != ""
-}
-
-// Owner returns the name of the Kubernetes controller, if known.
-func (id *Identity) Owner() string {
-	if id.fields[owner] != "" {
-		return id.fields[owner]
-	}
-	if id.fields[batchJob] != "" {
-		return cronJobSuffix.ReplaceAllString(id.fields[batchJob], "")
-	}
-	return replicaSetSuffix.ReplaceAllString(id.fields[replicaSet], "")
-}
 
 // Service returns the service's name, unless it is an SDK's placeholder, which
 // unrelated services share. So do the pods of one scrape job.
@@ -53,6 +47,9 @@ func (id *Identity) Service() string {
 // ContainerID returns the runtime's ID of the container, if known.
 func (id *Identity) ContainerID() string { return id.fields[containerID] }
 
+// LastExit returns why the container last ended, such as "OOMKilled", if known.
+func (id *Identity) LastExit() string { return id.fields[lastExit] }
+
 // PID returns the process ID, or 0.
 func (id *Identity) PID() int64 { return id.pid }
 
@@ -62,11 +59,13 @@ func (id *Identity) GuessedWorkload() string {
 	if id.fields[pod] != "" {
 		return cmp.Or(podSuffix.ReplaceAllString(id.fields[pod], ""), id.fields[pod])
 	}
-	return cmp.Or(id.fields[containerName], id.Name())
+	return cmp.Or(id.fields[containerName], id.sharedName())
 }
 
 // Name returns the most stable name that tells the replica from its peers.
-func (id *Identity) Name() string {
+func (id *Identity) Name() string { return id.sharedName() + id.fields[birth] }
+
+func (id *Identity) sharedName() string {
 	f := &id.fields
 	if name := cmp.Or(f[pod], f[instance]); name != "" {
 		return name
@@ -82,13 +81,33 @@ func (id *Identity) Name() string {
 	return cmp.Or(local, f[host], f[service], f[job], "unknown")
 }
 
-// Kubernetes draws the generated parts of names from these characters, which
-// cannot spell a word.
-const generated = `[bcdfghjklmnpqrstvwxz2456789]`
+// Host returns the machine on which a process that follows this one would turn
+// up. It is "" for a pod, whose name stays, and "unknown" if nothing says.
+func (id *Identity) Host() string {
+	switch f := &id.fields; {
+	case f[pod] != "":
+		return ""
+	case f[host] != "":
+		return f[host]
+	case hostOf(f[instance]) != f[instance]:
+		return hostOf(f[instance])
+	}
+	return "unknown"
+}
 
-var (
-	replicaSetSuffix = regexp.MustCompile(`-` + generated + `{6,10}$`)
-	cronJobSuffix    = regexp.MustCompile(`-\d{8,10}$`)
-	// That of a Deployment's pod, a CronJob's, a DaemonSet's or Job's, or a StatefulSet's.
-	podSuffix = regexp.MustCompile(`(-` + generated + `{6,10}|-\d{8,10})?-` + generated + `{5}$|-\d+$`)
-)
+// MayBeShared reports whether several processes could well have this identity.
+func (id *Identity) MayBeShared() bool {
+	return id.fields[pod] == "" && id.fields[containerID] == "" && id.pid == 0
+}
+
+// SetBirth tells the subject from others of its identity, by when it started.
+func (id *Identity) SetBirth(started time.Time) {
+	id.fields[birth] = started.Format("@2006-01-02T15:04:05.000Z")
+}
+
+// IsApplication reports whether the metrics come from a service's own
+// instrumentation, given the name of their scope. Some SDKs report on their
+// machine too, under the names that the Collector's receivers use.
+func (id *Identity) IsApplication(scope string) bool {
+	return id.fields[sdk] != "" || !id.Scraped && id.fields[job] != "" && !strings.Contains(scope, "receiver")
+}

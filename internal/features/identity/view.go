@@ -18,6 +18,7 @@ func (id *Identity) See(view View, point pcommon.Map) bool {
 		id.Overlay(point)
 		return true
 	}
+	id.read(point, server)
 	return view(id, point)
 }
 
@@ -36,8 +37,6 @@ func namespaceOf(point pcommon.Map) string { return Label(point, "exported_names
 func podOf(point pcommon.Map) string       { return Label(point, "exported_pod", "pod", "pod_name") }
 func containerOf(point pcommon.Map) string { return Label(point, "exported_container", "container") }
 func nodeOf(point pcommon.Map) string      { return Label(point, "exported_node", "node") }
-
-type fields = [fieldCount]string
 
 // Target is the view of an exporter that describes the machine it runs on.
 func Target(id *Identity, point pcommon.Map) bool {
@@ -59,15 +58,16 @@ func Cgroup(id *Identity, point pcommon.Map) bool {
 		container:   cmp.Or(containerOf(point), Label(point, "container_name", "container_label_io_kubernetes_container_name")),
 		containerID: runtimeID(Label(point, "id", "name")),
 		node:        id.fields[node],
+		image:       Label(point, "image"),
 	}
 	if f[pod] != "" {
-		*id = Identity{fields: f}
+		id.replace(f)
 		return f[container] != "" && f[container] != "POD"
 	}
-	*id = Identity{fields: fields{
-		containerName: Label(point, "name"), containerID: f[containerID], node: f[node], host: hostOf(id.fields[instance]),
+	id.replace(fields{
+		containerName: Label(point, "name"), containerID: f[containerID], node: f[node], host: hostOf(id.fields[instance]), image: f[image],
 		service: Label(point, "container_label_com_docker_compose_service", "container_label_com_docker_swarm_service_name"),
-	}}
+	})
 	return id.fields[containerName] != ""
 }
 
@@ -83,62 +83,67 @@ func runtimeID(path string) string {
 // NetdataCgroup is the view of Netdata's cgroup charts.
 func NetdataCgroup(id *Identity, point pcommon.Map) bool {
 	if name := Label(point, "k8s_pod_name"); name != "" {
-		*id = Identity{fields: fields{
+		id.replace(fields{
 			namespace: Label(point, "k8s_namespace"), pod: name, container: Label(point, "k8s_container_name"), node: Label(point, "k8s_node_name"),
-		}}
-		id.setOwner(Label(point, "k8s_controller_kind"), Label(point, "k8s_controller_name"))
+		})
+		if kind := Label(point, "k8s_controller_kind"); kind != "" {
+			id.setController(kind, Label(point, "k8s_controller_name"))
+		}
 		return id.fields[container] != ""
 	}
 	chart := Label(point, "chart") // cgroup_NAME.cpu
 	name := strings.TrimPrefix(chart[:max(strings.LastIndexByte(chart, '.'), 0)], "cgroup_")
-	*id = Identity{fields: fields{containerName: name, host: hostOf(cmp.Or(Label(point, "instance"), id.fields[instance]))}}
+	id.replace(fields{containerName: name, host: hostOf(cmp.Or(Label(point, "instance"), id.fields[instance]))})
 	return name != ""
 }
 
 // KubeContainer is kube-state-metrics' view of a container.
 func KubeContainer(id *Identity, point pcommon.Map) bool {
-	*id = Identity{fields: fields{namespace: namespaceOf(point), pod: podOf(point), container: containerOf(point)}}
+	id.replace(fields{namespace: namespaceOf(point), pod: podOf(point), container: containerOf(point)})
 	return id.fields[pod] != "" && id.fields[container] != ""
+}
+
+// KubeExit is kube-state-metrics' view of why a container last ended.
+func KubeExit(id *Identity, point pcommon.Map) bool {
+	ok := KubeContainer(id, point)
+	id.fields[lastExit] = Label(point, "reason")
+	return ok
 }
 
 // KubePod is kube-state-metrics' view of a pod: its controller, its node and that node's address.
 func KubePod(id *Identity, point pcommon.Map) bool {
-	*id = Identity{fields: fields{namespace: namespaceOf(point), pod: podOf(point)}}
+	id.replace(fields{namespace: namespaceOf(point), pod: podOf(point)})
 	if address := Label(point, "host_ip"); address != "" { // on other rows, a node is the exporter's own
 		id.fields[node], id.fields[host] = nodeOf(point), address
 	}
 	if Label(point, "owner_is_controller") != "false" {
-		id.setOwner(Label(point, "created_by_kind", "owner_kind"), Label(point, "created_by_name", "owner_name"))
+		id.setController(Label(point, "created_by_kind", "owner_kind"), Label(point, "created_by_name", "owner_name"))
 	}
 	return id.fields[pod] != ""
 }
 
+// KubeReplicaSet is kube-state-metrics' view of who owns a ReplicaSet.
+func KubeReplicaSet(id *Identity, point pcommon.Map) bool {
+	f := fields{namespace: namespaceOf(point), replicaSet: Label(point, "replicaset"), ownerKind: Label(point, "owner_kind"), owner: Label(point, "owner_name")}
+	if f[owner] == "" || f[owner] == "<none>" {
+		f[ownerKind], f[owner] = "ReplicaSet", f[replicaSet]
+	}
+	id.replace(f)
+	return f[replicaSet] != "" && Label(point, "owner_is_controller") != "false"
+}
+
 // KubeNode is kube-state-metrics' view of a node.
 func KubeNode(id *Identity, point pcommon.Map) bool {
-	*id = Identity{fields: fields{node: nodeOf(point)}}
+	id.replace(fields{node: nodeOf(point)})
 	return id.fields[node] != ""
 }
 
 // KubeController returns kube-state-metrics' view of a kind of controller, which label names.
 func KubeController(kind, label string) View {
 	return func(id *Identity, point pcommon.Map) bool {
-		*id = Identity{fields: fields{namespace: namespaceOf(point)}}
-		id.setOwner(kind, Label(point, label))
-		return id.HasOwner()
-	}
-}
-
-func (id *Identity) setOwner(kind, name string) {
-	switch f := &id.fields; kind {
-	case "", "<none>":
-	case "ReplicaSet":
-		f[replicaSet] = name
-	case "Job":
-		f[batchJob] = name
-	case "Node": // a static pod, named after its node
-		f[owner] = strings.TrimSuffix(f[pod], "-"+name)
-	default:
-		f[owner] = name
+		id.replace(fields{namespace: namespaceOf(point)})
+		id.setController(kind, Label(point, label))
+		return id.Controller().Name != ""
 	}
 }
 
@@ -150,14 +155,17 @@ func Elasticsearch(id *Identity, point pcommon.Map) bool {
 	if f[namespace] != "" {
 		f[pod] = name
 	}
-	*id = Identity{fields: f}
+	if Label(point, "exported_cluster") == "" { // the label is then Elasticsearch's own
+		id.MoveTo(id.CertainCluster())
+	}
+	id.replace(f)
 	return name != ""
 }
 
 // Uname is the view of node_uname_info and netdata_info, which name the machine behind a target.
 func Uname(id *Identity, point pcommon.Map) bool {
 	Target(id, point)
-	*id = Identity{fields: fields{node: Label(point, "nodename", "exported_instance"), instance: id.target()}}
+	id.replace(fields{node: Label(point, "nodename", "exported_instance"), instance: id.target()})
 	return id.fields[node] != ""
 }
 
@@ -180,9 +188,9 @@ func (id *Identity) AppendNodeKeys(keys []uint64) []uint64 {
 	case f[node] == "":
 		return keys
 	case f[host] != "":
-		return append(keys, hash("address", f[host]))
+		return append(keys, hash("address", f[cluster], f[host]))
 	default:
-		return append(keys, hash("uname", f[instance]), hash("uname", hostOf(f[instance])))
+		return append(keys, hash("uname", f[cluster], f[instance]), hash("uname", f[cluster], hostOf(f[instance])))
 	}
 }
 
@@ -191,9 +199,9 @@ func (id *Identity) AppendNodeKeys(keys []uint64) []uint64 {
 func (id *Identity) BecomeNode(nameOf func(key uint64) string) {
 	name, target := id.fields[node], id.target()
 	if name == "" {
-		address := hostOf(target)
-		name = cmp.Or(nameOf(hash("address", address)), id.fields[host],
-			nameOf(hash("uname", target)), nameOf(hash("uname", address)), address, "host")
+		address, in := hostOf(target), id.fields[cluster]
+		name = cmp.Or(nameOf(hash("address", in, address)), id.fields[host],
+			nameOf(hash("uname", in, target)), nameOf(hash("uname", in, address)), address, "host")
 	}
-	*id = Identity{fields: fields{node: name, host: name, route: target}}
+	id.replace(fields{node: name, host: name, route: target})
 }

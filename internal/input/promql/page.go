@@ -26,13 +26,29 @@ type Page struct {
 	Step time.Duration
 
 	series []series
-	info   map[target]model.Metric
+	info   map[target][]model.Metric
 }
 
-type target struct{ job, instance model.LabelValue }
+// Addresses repeat from one cluster to the next.
+type target struct{ job, instance, cluster model.LabelValue }
+
+const clusterLabel = "cluster"
 
 func targetOf(labels model.Metric) target {
-	return target{labels[model.JobLabel], labels[model.InstanceLabel]}
+	return target{labels[model.JobLabel], labels[model.InstanceLabel], labels[clusterLabel]}
+}
+
+// anywhere is the target without its cluster.
+func (t target) anywhere() target { return target{job: t.job, instance: t.instance} }
+
+// infoOf returns the labels of a target's target_info. Either may lack the cluster.
+func (p *Page) infoOf(t target) model.Metric {
+	for _, info := range slices.Backward(p.info[t.anywhere()]) {
+		if in := info[clusterLabel]; in == t.cluster || in == "" || t.cluster == "" {
+			return info
+		}
+	}
+	return nil
 }
 
 func isAttribute(name model.LabelName) bool {
@@ -55,10 +71,11 @@ type sample struct {
 
 // NewPage takes the samples out of a matrix. Each series must be in time order.
 func NewPage(matrix model.Matrix) *Page {
-	p := &Page{info: map[target]model.Metric{}}
+	p := &Page{info: map[target][]model.Metric{}}
 	for _, stream := range matrix {
 		if stream.Metric[model.MetricNameLabel] == TargetInfo {
-			p.info[targetOf(stream.Metric)] = stream.Metric
+			t := targetOf(stream.Metric).anywhere()
+			p.info[t] = append(p.info[t], stream.Metric)
 		} else {
 			p.add(stream)
 		}
@@ -101,7 +118,7 @@ func (p *Page) add(stream *model.SampleStream) {
 // counters. Each request covers a span, and comes with its earliest time.
 func (p *Page) Requests(span time.Duration) iter.Seq2[time.Time, pmetric.Metrics] {
 	slices.SortStableFunc(p.series, func(a, b series) int {
-		return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.instance, b.instance), cmp.Compare(a.name, b.name))
+		return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.instance, b.instance), cmp.Compare(a.cluster, b.cluster), cmp.Compare(a.name, b.name))
 	})
 	return func(yield func(time.Time, pmetric.Metrics) bool) {
 		for {
@@ -147,7 +164,7 @@ func (p *Page) appendResource(md pmetric.Metrics, t target) pmetric.MetricSlice 
 	attrs := rm.Resource().Attributes()
 	attrs.PutStr("service.name", string(t.job))
 	attrs.PutStr("service.instance.id", string(t.instance))
-	for name, value := range p.info[t] {
+	for name, value := range p.infoOf(t) {
 		// A command line is long, and may hold secrets.
 		if isAttribute(name) && !strings.HasPrefix(string(name), "process_command") {
 			attrs.PutStr(string(name), string(value))

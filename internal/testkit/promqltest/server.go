@@ -40,7 +40,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case s.Token != "" && r.Header.Get("Authorization") != "Bearer "+s.Token:
 		w.WriteHeader(http.StatusUnauthorized)
 	case r.URL.Path == "/api/v1/label/__name__/values":
-		answer([]string{"up", "jvm_cpu_time_seconds_total", "queue_depth"})
+		answer([]string{"go_goroutines", "jvm_cpu_time_seconds_total", "queue_depth"})
 	case r.URL.Path != "/api/v1/query":
 		w.WriteHeader(http.StatusNotFound)
 	case span == nil:
