@@ -18,27 +18,35 @@ gives levels; rates need two. Replica counts have no kind or entity.`,
 		Example: "  curl -s localhost:8080/metrics | foreshock features -",
 	}
 	o := newOffline(cmd)
+	facts := cmd.Flags().Bool("facts", false, "also print what is not a number, such as the release")
 	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
-		out := newTable(cmd.OutOrStdout(), "feature", "value")
+		out := newEntityTable(cmd.OutOrStdout(), "feature", "value")
 		err := o.read(inputs, func(batch sample.Batch) error {
 			for i := range batch.Samples {
 				s := &batch.Samples[i]
 				for f := range sample.FeatureCount {
 					if s.Values.Has(f) {
-						out.write(s.Time, s.Entity, f.String(), number(s.Values[f]))
+						out.writeEntity(s.Time, s.Entity, f.String(), number(s.Values[f]))
 					}
 				}
 				for _, custom := range s.Custom {
-					out.write(s.Time, s.Entity, text(custom.Name), number(custom.Value))
+					out.writeEntity(s.Time, s.Entity, text(custom.Name), number(custom.Value))
+				}
+				for _, fact := range [][2]string{
+					{"controller", s.Controller}, {"runs_in", s.RunsIn}, {"release", s.Release}, {"last_exit", s.LastExit}, {"problem", s.Problem},
+				} {
+					if fact[1] != "" && *facts {
+						out.writeEntity(s.Time, s.Entity, fact[0], text(fact[1]))
+					}
 				}
 			}
 			for _, scale := range batch.Scales {
 				workload := topology.Entity{Group: topology.Group{Workload: scale.Workload}}
 				if scale.Desired >= 0 {
-					out.write(scale.Time, workload, "replicas_desired", strconv.Itoa(scale.Desired))
+					out.writeEntity(scale.Time, workload, "replicas_desired", strconv.Itoa(scale.Desired))
 				}
 				if scale.Ready >= 0 {
-					out.write(scale.Time, workload, "replicas_ready", strconv.Itoa(scale.Ready))
+					out.writeEntity(scale.Time, workload, "replicas_ready", strconv.Itoa(scale.Ready))
 				}
 			}
 			return out.err()

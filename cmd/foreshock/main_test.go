@@ -110,7 +110,7 @@ func TestFeaturesKeepsNamesAsText(t *testing.T) {
 	table := rows(t, "features", queueTable(t, "@queue.csv", 1, 1))
 	require.Len(t, table, 2)
 	assert.Equal(t, map[string]string{
-		"timestamp": "2027-01-15T08:00:00Z", "kind": "custom", "namespace": "", "workload": "'@queue", "entity": "'@queue",
+		"timestamp": "2027-01-15T08:00:00Z", "kind": "custom", "namespace": "", "cluster": "", "workload": "'@queue", "entity": "'@queue",
 		"feature": "'=rate", "value": "5",
 	}, table[0])
 }

@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -20,20 +21,28 @@ import (
 
 func newReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "replay [--models DIR] [--html FILE] INPUT...",
+		Use:   "replay [--show WHAT] [--models DIR] [--html FILE] INPUT...",
 		Short: "Score recorded metrics",
-		Long: `Prints, as CSV, what Foreshock would have said of each entity at each sample.
-With --models it scores with those models and leaves them unchanged. Without,
-it learns as it would live. With --html it also draws the status page's plots
-in one file, which needs no server or network.`,
+		Long: `Prints, as CSV, what Foreshock would have said of each entity at each sample,
+or with --show advice the replicas of each workload at each step. With --models
+it scores with those models and leaves them unchanged. Without, it learns as it
+would live. With --html it also draws the status page's plots in one file, which
+needs no server or network.`,
 		Example: `  foreshock replay --models models incident.jsonl.gz > scores.csv
+  foreshock replay --show advice --from 2d http://prometheus:9090
   foreshock replay --html incident.html last-week/*.jsonl.gz`,
 	}
 	o := newOffline(cmd).withPreset()
 	models := cmd.Flags().String("models", "", "`directory` of trained models")
 	html := cmd.Flags().String("html", "", "`file` to write a report to; the CSV is then left out on a terminal")
+	show := cmd.Flags().String("show", "scores", "the `table` to print: scores, or advice, for which the input must hold every replica")
 	cmd.RunE = func(_ *cobra.Command, inputs []string) error {
+		view, known := views[*show]
+		if !known {
+			return fmt.Errorf("--show is %q; it must be one of %q", *show, slices.Sorted(maps.Keys(views)))
+		}
 		settings := o.config.Pipeline
+		settings.Replicas.SeesAll = settings.Replicas.SeesAll || view.seesAll
 		settings.Learning.Frozen = *models != ""
 		var store *modelstore.Store
 		if *models != "" {
@@ -56,9 +65,9 @@ in one file, which needs no server or network.`,
 		if report != nil && isTerminal(csv) {
 			csv = io.Discard
 		}
-		out := newTable(csv, "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
+		out, each := view.open(csv, p)
 		write := func(r *result.Entity) {
-			out.write(r.Time, r.ID, resultCells(r)...)
+			each(r)
 			report.note(r)
 		}
 		check := func(done *task.Task) error {
@@ -77,24 +86,6 @@ in one file, which needs no server or network.`,
 		return errors.Join(out.flush(), report.save(cmd.ErrOrStderr()))
 	}
 	return cmd
-}
-
-func resultCells(r *result.Entity) []string {
-	var scores [1 + detectors.AlgorithmCount]string
-	if r.State == result.Scoring {
-		scores[0] = score(r.Score)
-		for d, s := range r.Detectors {
-			scores[1+d] = score(s)
-		}
-	}
-	var top, exhaustion string
-	if len(r.Features) > 0 {
-		top = text(r.Features[0].Name)
-	}
-	if seconds, ok := r.Soonest(); ok {
-		exhaustion = number(math.Round(seconds))
-	}
-	return []string{string(r.State), scores[0], scores[1], scores[2], scores[3], string(r.Warning), top, exhaustion}
 }
 
 // storedPreset returns the preset of the models in a directory. Reading them

@@ -10,8 +10,8 @@ import (
 	"github.com/foreshock/foreshock/topology"
 )
 
-// table writes CSV rows that begin with a time and an entity. The namespace
-// comes last, since most rows have none.
+// table writes CSV rows that begin with a time and an entity or a workload. The
+// namespace and the cluster come last, since many rows have none.
 type table struct {
 	csv *csv.Writer
 	row []string
@@ -19,14 +19,23 @@ type table struct {
 
 func newTable(w io.Writer, columns ...string) *table {
 	t := &table{csv: csv.NewWriter(w)}
-	t.row = append(append([]string{"timestamp", "kind", "workload", "entity"}, columns...), "namespace")
+	t.row = append(append([]string{"timestamp"}, columns...), "namespace", "cluster")
 	_ = t.csv.Write(t.row) // a failure stays, and flush reports it
 	return t
 }
 
-func (t *table) write(at time.Time, e topology.Entity, cells ...string) {
-	t.row = append(t.row[:0], at.UTC().Format(time.RFC3339Nano), string(e.Kind), text(e.Workload.Name), text(e.Name))
-	t.row = append(append(t.row, cells...), text(e.Workload.Namespace))
+// newEntityTable returns a table for writeEntity.
+func newEntityTable(w io.Writer, columns ...string) *table {
+	return newTable(w, append([]string{"kind", "workload", "entity"}, columns...)...)
+}
+
+func (t *table) writeEntity(at time.Time, e topology.Entity, cells ...string) {
+	t.write(at, e.Workload, []string{string(e.Kind), text(e.Workload.Name), text(e.Name)}, cells)
+}
+
+func (t *table) write(at time.Time, w topology.Workload, subject, cells []string) {
+	t.row = append(append(t.row[:0], at.UTC().Format(time.RFC3339Nano)), subject...)
+	t.row = append(append(t.row, cells...), text(w.Namespace), text(w.Cluster))
 	_ = t.csv.Write(t.row)
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/replicas"
 	"github.com/foreshock/foreshock/topology"
 )
 
@@ -28,6 +29,8 @@ import (
 type Pipeline struct {
 	// Tasks is the slow work that waits. Whoever drives the pipeline runs it.
 	Tasks task.Queue
+	// OnAdvice, unless nil, is called whenever a workload's advice is worked out, with the time of its data.
+	OnAdvice func(topology.Workload, replicas.Advice, time.Time)
 
 	config  config.Pipeline
 	preset  *preset.Preset
@@ -109,6 +112,10 @@ func (t *trainAndSave) Finish(err error) {
 func (p *Pipeline) advise(r *engine.Round) {
 	w := p.group(r.Group).workload
 	renewed := w.advice.Renew()
+	if renewed && p.OnAdvice != nil {
+		latest, at := w.advice.Latest()
+		p.OnAdvice(w.advice.ID, latest, at)
+	}
 	w.demand.AfterRound(r)
 	if renewed && !p.config.Learning.Frozen && !w.demand.IsBehind() {
 		w.advice.FitIfDue(&p.Tasks)
