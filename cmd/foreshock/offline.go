@@ -22,10 +22,11 @@ const (
 	presetUsage = "`form` of the detectors: default, or published for the papers' settings"
 	inputHelp   = `
 
-An INPUT is OTLP JSON, Prometheus text or a CSV table, gzipped or not; - for
-standard input; or the URL of a Prometheus server. Several are merged in time
-order. A time is written 2026-03-01T14:00, in UTC unless it has an offset, or as
-how long ago it was: 36h, 7d.`
+An INPUT is OTLP JSON, Prometheus text, a saved answer of Prometheus' query API
+or a CSV table such as Grafana exports, gzipped or not; - for standard input; or
+the URL of a Prometheus server. Several are merged in time order. A time is
+written 2026-03-01T14:00, in UTC unless it has an offset, or as how long ago it
+was: 36h, 7d.`
 	httpConfigUsage = "`file` with the Prometheus server's authentication and TLS settings, in Prometheus' http_config format"
 	labelsUsage     = "label `matchers` that narrow what is read from Prometheus, as in cluster=\"eu\""
 )
@@ -113,12 +114,17 @@ func (o *offline) progress() func(done float64) {
 func (o *offline) read(inputs []string, emit func(sample.Batch) error) error {
 	samples := 0
 	o.options.Features, o.options.Progress = o.config.Input, o.progress()
+	var notes []string
+	o.options.Note = func(text string) { notes = append(notes, text) }
 	ctx, endProgress := showProgress(o.cmd, inputs)
 	stats, err := o.options.Read(ctx, inputs, func(batch sample.Batch) error {
 		samples += len(batch.Samples) + len(batch.Scales)
 		return emit(batch)
 	})
 	endProgress()
+	for _, text := range notes {
+		o.cmd.PrintErrln(text)
+	}
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/input/stray"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -14,6 +15,7 @@ type converter struct {
 	extractor *features.Extractor
 	leavesOut func(time.Time) bool
 	emit      func(sample.Batch) error
+	strays    stray.Count
 
 	// Tables need no extractor, but two of them may describe one entity.
 	lastRow           map[topology.Entity]time.Time
@@ -21,6 +23,7 @@ type converter struct {
 }
 
 func (c *converter) convert(r record) error {
+	c.strays.Add(r.strays)
 	if r.row == nil {
 		return c.send(c.extractor.Add(r.metrics, time.Time{}))
 	}
@@ -46,6 +49,8 @@ func (c *converter) stats() features.Stats {
 	stats := c.extractor.Stats()
 	stats.Accepted += c.cells
 	stats.Skipped[features.Duplicate] += c.duplicates
+	stats.Skipped[features.Future] += c.strays.Ahead
+	stats.Skipped[features.Late] += c.strays.Behind
 	stats.Entities += len(c.lastRow)
 	return stats
 }

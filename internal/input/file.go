@@ -15,6 +15,7 @@ import (
 	"github.com/foreshock/foreshock/internal/features"
 	"github.com/foreshock/foreshock/internal/input/progress"
 	"github.com/foreshock/foreshock/internal/input/promql"
+	"github.com/foreshock/foreshock/internal/input/stray"
 )
 
 // A file is an input that is being read in the background.
@@ -22,15 +23,27 @@ type file struct {
 	path    string
 	head    record
 	records chan record
-	err     error // set before records is closed
+
+	// Set before records is closed.
+	held content
+	err  error
 }
 
-// startFile reads path until its end, an error, or the end of ctx.
-func startFile(ctx context.Context, path string, o *Options) *file {
+// The content of a file is a stream of records, or else something that is held
+// whole, because how to read it depends on the other files.
+type content struct {
+	records iter.Seq2[record, error]
+	scrape  *savedScrape
+	export  *export
+	strays  stray.Count // left out of what is held
+}
+
+// start calls read in the background.
+func start(path string, read func(*file) error) *file {
 	f := &file{path: path, records: make(chan record, 2)}
 	go func() {
 		defer close(f.records)
-		f.err = f.read(ctx, o)
+		f.err = read(f)
 	}()
 	return f
 }
@@ -54,6 +67,7 @@ func (f *file) advance(ctx context.Context) (ok bool, err error) {
 	return false, fmt.Errorf("%s: %w", f.path, f.err)
 }
 
+// read reads the file until its end, an error, or the end of ctx.
 func (f *file) read(ctx context.Context, o *Options) error {
 	if promql.IsAddress(f.path) {
 		records, err := serverRecords(ctx, f.path, o)
@@ -82,11 +96,12 @@ func (f *file) read(ctx context.Context, o *Options) error {
 		return fmt.Errorf("is a directory; name the files in it, as in %s", filepath.Join(f.path, "*.jsonl.gz"))
 	}
 
-	records, err := decode(progress.Count(ctx, in), name, info.ModTime(), o)
-	if err != nil {
+	c, err := decode(progress.Count(ctx, in), name, info.ModTime(), features.Recognizer(o.Features))
+	if err != nil || c.records == nil {
+		f.held = c
 		return err
 	}
-	return f.send(ctx, records)
+	return f.send(ctx, c.records)
 }
 
 func (f *file) send(ctx context.Context, records iter.Seq2[record, error]) error {
@@ -103,23 +118,25 @@ func (f *file) send(ctx context.Context, records iter.Seq2[record, error]) error
 	return nil
 }
 
-// decode returns the records of a file in any format. Its name and the time at
+// decode returns the content of a file in any format. Its name and the time at
 // which it was written stand in for what the content does not say.
-func decode(in io.Reader, name string, written time.Time, o *Options) (iter.Seq2[record, error], error) {
+func decode(in io.Reader, name string, written time.Time, recognize func(string) bool) (content, error) {
 	text, err := openText(in)
 	if err != nil {
-		return nil, err
+		return content{}, err
 	}
 	format, err := detect(text)
 	if err != nil {
-		return nil, err
+		return content{}, err
 	}
 	switch format {
 	case otlpJSON:
-		return otlpRecords(text), nil
+		return content{records: withoutStrays(otlpRequests(text), recognize)}, nil
+	case queryAnswer:
+		return readAnswers(text, name, recognize)
 	case prometheusText:
-		return prometheusRecords(text, name, written, features.Recognizer(o.Features))
+		return readScrape(text, name, written, recognize)
 	default:
-		return tableRecords(text, name)
+		return readTable(text, name, recognize)
 	}
 }

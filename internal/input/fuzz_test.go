@@ -39,6 +39,12 @@ queue{pod="a"} 3`)
 		`{"name":"jvm.cpu.time","sum":{"aggregationTemporality":1,"dataPoints":[{"timeUnixNano":"1000000000","asDouble":1},` +
 		`{"startTimeUnixNano":"1000000000","timeUnixNano":"9000000000","asDouble":2}]}}]}]}]}`)
 	f.Add("time;a\n2026-01-01 10:00;1,5\n2026-01-01 10:01;2\n")
+	f.Add(panel([]string{"jvm_memory_used_bytes{" + oldGen + "}", `{__name__="jvm_cpu_time_seconds_total", job="shop"}`, "queue"},
+		"1 GiB,1.1 K,1", ",1.1 K,2", "2 MiB,1.2 K,", "3 B,1.4 K,4"))
+	f.Add(matrixAnswer(ranged("jvm_cpu_time_seconds_total", 0, 300, 15, func(s int) int { return s / 40 }) + "," +
+		ranged("jvm_class_count", 3, 99, 20, func(s int) int { return s })))
+	f.Add(`[{"metric":{"__name__":"jvm_gc_duration_seconds"},"histogram":[17,{"count":"1","sum":"2"}]},{"metric":{},"value":[18,"1"]}]`)
+	f.Add(linesOf("a", []int{0, year, 10, -year, hour, 20}))
 
 	path := filepath.Join(f.TempDir(), "input")
 	cfg := config.Input{Series: []config.CustomSeries{{Metric: "queue"}, {Metric: "queue", Kind: topology.Container}}}
@@ -75,6 +81,7 @@ func TestSmallFilesThatUnpackToTooMuchAreRefused(t *testing.T) {
 	}
 	for want, parts := range map[string][2]string{
 		"line 2 is longer than the limit of 1 MiB": {"time,a\n", strings.Repeat("1", 1<<20)},
+		"256 MiB for its format":                   {`{"result":[`, strings.Repeat("1,", 1<<18)},
 		"larger than the limit of 256 MiB":         {"time,a\n", strings.Repeat("1", 1<<19) + "\n"},
 	} {
 		// Members of a gzip file are read as one, so this is at least 2 GiB.

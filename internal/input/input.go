@@ -1,11 +1,13 @@
-// Package input reads recorded metrics from files: OTLP JSON, Prometheus text
-// and tables, gzipped or not. It also reads a Prometheus server's history.
+// Package input reads recorded metrics from files: OTLP JSON, Prometheus text,
+// saved answers of its query API and tables, gzipped or not. It also reads a
+// Prometheus server's history.
 package input
 
 import (
 	"container/heap"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 
 	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/features"
+	"github.com/foreshock/foreshock/internal/input/stray"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -25,6 +28,8 @@ type record struct {
 	time    time.Time
 	metrics pmetric.Metrics
 	row     *sample.Sample // nil for metrics
+	target  int            // from 1, for a scrape
+	strays  stray.Count    // that were left out of it
 }
 
 // Options say what to read of the inputs. The zero value is all of a file, and
@@ -33,6 +38,7 @@ type Options struct {
 	Features config.Input
 	Within   Period
 	Except   []Period
+	Note     func(text string) // is told where a file is not read as its user may expect; may be nil
 
 	// For servers.
 	Labels         string             // matchers that narrow every query
@@ -42,6 +48,12 @@ type Options struct {
 
 func (o *Options) leavesOut(t time.Time) bool {
 	return !o.Within.contains(t) || slices.ContainsFunc(o.Except, func(p Period) bool { return p.contains(t) })
+}
+
+func (o *Options) note(text string) {
+	if o.Note != nil {
+		o.Note(text)
+	}
 }
 
 // Read is Options.Read with only the extractor's settings.
@@ -60,24 +72,67 @@ func (o *Options) Read(ctx context.Context, paths []string, emit func(sample.Bat
 	defer cancel()
 
 	c := converter{extractor: features.NewExtractor(o.Features), leavesOut: o.leavesOut, lastRow: map[topology.Entity]time.Time{}, emit: emit}
-	err := o.merge(ctx, paths, c.convert)
+	err := o.readAll(ctx, paths, &c)
 	if err == nil {
 		err = c.send(c.extractor.Flush())
 	}
 	return c.stats(), err
 }
 
-// merge hands the files' records to use, the earliest first.
-func (o *Options) merge(ctx context.Context, paths []string, use func(record) error) error {
-	var files queue
+// readAll opens every input before it converts anything, because scrapes and
+// exports are read in the light of each other.
+func (o *Options) readAll(ctx context.Context, paths []string, c *converter) error {
+	var (
+		files   queue
+		scrapes []*savedScrape
+		exports []*export
+	)
 	for _, path := range paths {
-		f := startFile(ctx, path, o)
+		f := start(path, func(f *file) error { return f.read(ctx, o) })
+		if ok, err := f.advance(ctx); err != nil {
+			return err
+		} else if ok {
+			heap.Push(&files, f)
+			continue
+		}
+		c.strays.Add(f.held.strays)
+		if s := f.held.scrape; s != nil {
+			s.path, scrapes = path, append(scrapes, s)
+		} else if e := f.held.export; e != nil {
+			e.path, exports = path, append(exports, e)
+		}
+	}
+
+	streams := exportStreams(exports, len(exports) == len(paths), o)
+	targets, background := arrange(scrapes, o)
+	for i, t := range targets {
+		for _, s := range t {
+			streams = append(streams, stream{s.path, matrixRecords(s.matrix, scrapeSpan, i+1)})
+		}
+	}
+	for _, s := range streams {
+		f := start(s.path, func(f *file) error { return f.send(ctx, s.records) })
 		if ok, err := f.advance(ctx); err != nil {
 			return err
 		} else if ok {
 			heap.Push(&files, f)
 		}
 	}
+	j := joiner{use: c.convert, background: background, targets: map[int]bool{}}
+	if err := merge(ctx, files, j.add); err != nil {
+		return err
+	}
+	return j.flush()
+}
+
+// A stream is records that were made of what a file held.
+type stream struct {
+	path    string
+	records iter.Seq2[record, error]
+}
+
+// merge hands the files' records to use, the earliest first.
+func merge(ctx context.Context, files queue, use func(record) error) error {
 	for len(files) > 0 {
 		f := files[0]
 		if err := use(f.head); err != nil {

@@ -8,9 +8,7 @@ import (
 	"io"
 	"iter"
 	"strings"
-	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 )
 
@@ -23,11 +21,7 @@ func Requests(r io.Reader) iter.Seq2[pmetric.Metrics, error] {
 			yield(pmetric.Metrics{}, err)
 			return
 		}
-		for r, err := range otlpRecords(text) {
-			if !yield(r.metrics, err) {
-				return
-			}
-		}
+		otlpRequests(text)(yield)
 	}
 }
 
@@ -65,24 +59,24 @@ func (r *request) decode() {
 	r.err = fmt.Errorf("line %d: not an OTLP JSON request: %s", r.line, cause)
 }
 
-func otlpRecords(text io.Reader) iter.Seq2[record, error] {
-	return func(yield func(record, error) bool) {
+func otlpRequests(text io.Reader) iter.Seq2[pmetric.Metrics, error] {
+	return func(yield func(pmetric.Metrics, error) bool) {
 		found := false
 		for r := range decodeAhead(splitRequests(text)) {
 			if r.err != nil {
-				yield(record{}, r.err)
+				yield(pmetric.Metrics{}, r.err)
 				return
 			}
 			if r.metrics.ResourceMetrics().Len() == 0 { // logs or traces in the same file
 				continue
 			}
 			found = true
-			if !yield(record{time: firstTime(r.metrics), metrics: r.metrics}, nil) {
+			if !yield(r.metrics, nil) {
 				return
 			}
 		}
 		if !found {
-			yield(record{}, errors.New(`is JSON but holds no OTLP metrics: expected objects with "resourceMetrics"`))
+			yield(pmetric.Metrics{}, errors.New(`is JSON but holds no OTLP metrics: expected objects with "resourceMetrics", or an answer of Prometheus' query API`))
 		}
 	}
 }
@@ -150,72 +144,42 @@ func splitRequests(text io.Reader) iter.Seq[*request] {
 }
 
 // splitValues yields the JSON values of text, which starts at the given line,
-// or the elements if it is an array. It reports whether to go on.
+// and in place of an array its elements. It reports whether to go on.
 func splitValues(text []byte, line int, yield func(*request) bool) bool {
 	decoder := json.NewDecoder(bytes.NewReader(text))
-	if text[0] == '[' {
-		_, _ = decoder.Token() // the bracket that was just seen
-	}
-	counted := 0
+	counted, depth := 0, 0
 	lineAt := func(offset int) int {
 		line += bytes.Count(text[counted:offset], newline)
 		counted = offset
 		return line
 	}
-	for decoder.More() {
+	for {
 		var value json.RawMessage
-		if err := decoder.Decode(&value); err != nil {
+		var err error
+		switch rest := bytes.TrimLeft(text[decoder.InputOffset():], ", \t\r\n"); {
+		case len(rest) == 0 && depth == 0:
+			return true
+		case len(rest) == 0:
+			err = io.ErrUnexpectedEOF
+		case rest[0] == '[':
+			_, err = decoder.Token()
+			depth++
+		case rest[0] == ']':
+			_, err = decoder.Token()
+			depth--
+		default:
+			err = decoder.Decode(&value)
+		}
+		if err != nil {
 			offset := len(bytes.TrimSpace(text))
 			if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-				offset = min(max(int(syntax.Offset)-1, counted), offset)
+				offset = min(int(syntax.Offset)-1, offset)
 			}
-			yield(&request{err: atLine(lineAt(offset), fmt.Errorf("not valid JSON: %w", err))})
+			yield(&request{err: atLine(lineAt(max(offset, counted)), fmt.Errorf("not valid JSON: %w", err))})
 			return false
 		}
-		if !yield(&request{line: lineAt(int(decoder.InputOffset()) - len(value)), text: value}) {
+		if value != nil && !yield(&request{line: lineAt(int(decoder.InputOffset()) - len(value)), text: value}) {
 			return false
 		}
 	}
-	return true
-}
-
-// firstTime returns the first timestamp in md, which places it among the
-// requests of other files.
-func firstTime(md pmetric.Metrics) time.Time {
-	for _, rm := range md.ResourceMetrics().All() {
-		for _, sm := range rm.ScopeMetrics().All() {
-			for _, m := range sm.Metrics().All() {
-				if t := metricTime(m); t != 0 {
-					return t.AsTime()
-				}
-			}
-		}
-	}
-	return time.Time{}
-}
-
-func metricTime(m pmetric.Metric) pcommon.Timestamp {
-	switch m.Type() {
-	case pmetric.MetricTypeGauge:
-		return pointTime(m.Gauge().DataPoints().All())
-	case pmetric.MetricTypeSum:
-		return pointTime(m.Sum().DataPoints().All())
-	case pmetric.MetricTypeHistogram:
-		return pointTime(m.Histogram().DataPoints().All())
-	case pmetric.MetricTypeExponentialHistogram:
-		return pointTime(m.ExponentialHistogram().DataPoints().All())
-	case pmetric.MetricTypeSummary:
-		return pointTime(m.Summary().DataPoints().All())
-	default:
-		return 0
-	}
-}
-
-func pointTime[P interface{ Timestamp() pcommon.Timestamp }](points iter.Seq2[int, P]) pcommon.Timestamp {
-	for _, p := range points {
-		if p.Timestamp() != 0 {
-			return p.Timestamp()
-		}
-	}
-	return 0
 }

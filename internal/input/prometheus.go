@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -18,36 +17,24 @@ import (
 	"github.com/foreshock/foreshock/internal/input/promql"
 )
 
-// scrapeSpan keeps a scrape in one request. cAdvisor's samples are spread over
-// many seconds, and belong with the limits that come without a timestamp.
-const scrapeSpan = time.Minute
-
-// prometheusRecords reads Prometheus text or OpenMetrics. job names the target
-// unless its labels do, and samples without a timestamp get the latest one in
-// the file or else the time at which it was written.
-func prometheusRecords(text io.Reader, job string, written time.Time, recognize func(string) bool) (iter.Seq2[record, error], error) {
+// readScrape reads Prometheus text or OpenMetrics. job names the target unless
+// its labels do, and samples without a timestamp get the latest one in the file
+// or else the time at which it was written.
+func readScrape(text io.Reader, job string, written time.Time, recognize func(string) bool) (content, error) {
 	e := exposition{job: job, recognize: recognize, parser: expfmt.NewTextParser(model.UTF8Validation), byText: map[string]*model.SampleStream{}}
 	lines := newLines(text, maxTextLine)
 	for lines.next() {
 		if err := e.add(bytes.TrimSpace(lines.Bytes())); err != nil {
-			return nil, fmt.Errorf("line %d: not Prometheus text: %w", lines.number, err)
+			return content{}, fmt.Errorf("line %d: not Prometheus text: %w", lines.number, err)
 		}
 		if e.size > maxWhole {
-			return nil, errTooLarge
+			return content{}, errTooLarge
 		}
 	}
 	if err := lines.err(); err != nil {
-		return nil, err
+		return content{}, err
 	}
-	page := promql.NewPage(e.dated(written))
-
-	return func(yield func(record, error) bool) {
-		for first, md := range page.Requests(scrapeSpan) {
-			if !yield(record{time: first, metrics: md}, nil) {
-				return
-			}
-		}
-	}, nil
+	return e.content(written), nil
 }
 
 // An exposition gathers the known series of a file as a server would hold them.
@@ -138,6 +125,12 @@ func cutSeries(line []byte) (series, rest []byte) {
 	return line, nil
 }
 
+// latestMillisecond is shortly before nanoseconds since 1970 overflow.
+const latestMillisecond = 9e12
+
+// stampedZero stands for a timestamp of 0, since 0 stands for none.
+const stampedZero = 1000
+
 func parseSample(text []byte) (pair model.SamplePair, err error) {
 	text, _, _ = bytes.Cut(text, []byte("#")) // an exemplar
 	fields := bytes.Fields(text)
@@ -149,32 +142,47 @@ func parseSample(text []byte) (pair model.SamplePair, err error) {
 		return pair, fmt.Errorf("the value %.40q is no number", fields[0])
 	}
 	if pair.Value = model.SampleValue(value); len(fields) == 2 {
-		const latest = 9e12 // milliseconds; nanoseconds overflow soon after
 		at, err := strconv.ParseFloat(string(fields[1]), 64)
-		if err != nil || !(at >= 0 && at < latest) {
+		if err != nil || !(at >= 0 && at < latestMillisecond) {
 			return pair, fmt.Errorf("%.40q is no timestamp", fields[1])
 		}
-		pair.Timestamp = model.Time(math.Round(at * 1000))
+		pair.Timestamp = max(model.Time(math.Round(at*1000)), stampedZero)
 	}
 	return pair, nil
 }
 
-// dated returns the series with every sample's time, in order. Only the last
+// content returns the series with every sample's time, in order. Only the last
 // line tells whether the file counts in seconds, as OpenMetrics does.
-func (e *exposition) dated(written time.Time) model.Matrix {
-	var latest model.Time
-	for _, stream := range e.matrix {
-		for i := range stream.Values {
-			if !e.openMetrics {
+func (e *exposition) content(written time.Time) content {
+	if !e.openMetrics {
+		for _, stream := range e.matrix {
+			for i := range stream.Values {
 				stream.Values[i].Timestamp /= 1000
 			}
-			latest = max(latest, stream.Values[i].Timestamp)
 		}
 	}
-	for _, stream := range e.matrix {
-		first := &stream.Values[0].Timestamp // no other can lack one
-		*first = cmp.Or(*first, latest, model.TimeFromUnixNano(written.UnixNano()))
-		slices.SortStableFunc(stream.Values, func(a, b model.SamplePair) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+	matrix, strays := trimStrays(e.matrix)
+	if len(matrix) == 0 {
+		return content{}
 	}
-	return e.matrix
+	var latest model.Time
+	for _, stream := range matrix {
+		for _, pair := range stream.Values {
+			latest = max(latest, pair.Timestamp)
+		}
+	}
+	s := &savedScrape{matrix: matrix, dated: latest > stampedZero}
+	if !s.dated {
+		s.moveTo(written)
+		return content{scrape: s}
+	}
+	earliest := latest
+	for _, stream := range matrix {
+		stream.Values[0].Timestamp = cmp.Or(stream.Values[0].Timestamp, latest) // no other can lack one
+		if sortByTime(stream.Values); len(stream.Values) > 1 {
+			earliest = min(earliest, stream.Values[0].Timestamp)
+		}
+	}
+	s.period = Period{earliest.Time(), latest.Time()}
+	return content{scrape: s, strays: strays}
 }

@@ -41,12 +41,14 @@ type format int
 
 const (
 	otlpJSON format = iota
+	queryAnswer
 	prometheusText
 	csvTable
 )
 
 var (
-	jsonStart         = regexp.MustCompile(`^(\{|\[\s*\{)`)
+	jsonStart         = regexp.MustCompile(`^[\[\s]*\{`)
+	tellingKey        = regexp.MustCompile(`"(?:resource\w+|(resultType|result|metric|errorType))"\s*:`)
 	prometheusComment = regexp.MustCompile(`(?m)^# (HELP|TYPE) `)
 	prometheusSample  = regexp.MustCompile(`^[a-zA-Z_:][\w:]*(\{\s*\w+\s*=\s*".*|(\{\})?\s+([-+.\deE]+|NaN|[-+]Inf)(\s+-?\d+)?)$`)
 )
@@ -61,8 +63,11 @@ func detect(text *bufio.Reader) (format, error) {
 	case len(head) == 0:
 		return 0, errors.New("is empty")
 	case bytes.IndexByte(head, 0) >= 0:
-		return 0, errors.New("is not text; save it as OTLP JSON, Prometheus text or CSV, in UTF-8")
+		return 0, errors.New("is not text; save it as JSON, Prometheus text or CSV, in UTF-8")
 	case jsonStart.Match(head):
+		if key := tellingKey.FindSubmatch(head); key != nil && key[1] != nil {
+			return queryAnswer, nil
+		}
 		return otlpJSON, nil
 	case prometheusComment.Match(head) || startsWithSamples(head):
 		return prometheusText, nil

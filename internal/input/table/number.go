@@ -43,13 +43,14 @@ func looksDotted(cell string) bool {
 	return strings.Count(cell, ".") > 1 && !grouped[','].MatchString(cell)
 }
 
-// bare returns the number without spaces and percent sign, and what to divide it by.
-func bare(cell string) (number string, divisor float64) {
-	number, percent := strings.CutSuffix(tidyNumber.Replace(cell), "%")
-	if percent {
-		return number, 100
+// bare returns the number without spaces and unit, and the unit's suffix.
+func bare(cell string) (number string, unit suffix) {
+	number = tidyNumber.Replace(cell)
+	end := strings.LastIndexAny(number, "0123456789") + 1
+	if unit, ok := suffixes[number[end:]]; ok {
+		return number[:end], unit
 	}
-	return number, 1
+	return number, suffixes[""]
 }
 
 // provenMark returns the decimal mark that some cell of the column leaves no doubt about.
@@ -97,7 +98,7 @@ func parseNumber(cell string, decimal mark) (float64, error) {
 	if value, err := strconv.ParseFloat(cell, 64); err == nil && decimal == '.' && !math.IsInf(value, 0) {
 		return value, nil // the usual case, quickly
 	}
-	number, divisor := bare(cell)
+	number, unit := bare(cell)
 	switch {
 	case decimal == 0 && twoWays.MatchString(number):
 		return 0, fmt.Errorf("%q could have a decimal mark or a thousands separator; "+
@@ -111,9 +112,9 @@ func parseNumber(cell string, decimal mark) (float64, error) {
 		number = strings.Replace(number, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(number, 64)
-	if err != nil || math.IsInf(value, 0) {
+	if value = value * unit.times / unit.over; err != nil || math.IsInf(value, 0) {
 		return 0, fmt.Errorf("cannot read %q as a number; write plain numbers with one kind of decimal mark and no unit "+
 			`(in Grafana, turn off "Formatted data"), or leave the cell empty`, clip(cell))
 	}
-	return value / divisor, nil
+	return value, nil
 }

@@ -10,12 +10,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/foreshock/foreshock/internal/input/stray"
 )
 
 // Table is the numeric columns of a file over time.
 type Table struct {
-	Columns []string // in order of name
-	Rows    []Row    // in order of time; rows with the same time are equal
+	Columns []string    // in order of name
+	Units   []Unit      // one for each column
+	Rows    []Row       // in order of time; rows with the same time are equal
+	Strays  stray.Count // the values in rows that were left out for their times
 }
 
 // Row is one moment of a table.
@@ -48,7 +52,11 @@ func Parse(text []byte, ignore ...string) (*Table, error) {
 	fileMark := g.decimalMark(columns)
 	for i, column := range columns {
 		name := g.header.cells[column]
-		t.Columns = append(t.Columns, name)
+		unit, err := g.unit(column)
+		if err != nil {
+			return nil, err
+		}
+		t.Columns, t.Units = append(t.Columns, name), append(t.Units, unit)
 		mark := cmp.Or(g.provenMark(column), fileMark)
 		for j, row := range g.rows {
 			if t.Rows[j].Values[i], err = parseNumber(row.cell(column), mark); err != nil {
@@ -57,7 +65,30 @@ func Parse(text []byte, ignore ...string) (*Table, error) {
 		}
 	}
 	slices.SortStableFunc(t.Rows, func(a, b Row) int { return a.Time.Compare(b.Time) })
+	t.trimStrays()
 	return t, t.checkRepeats()
+}
+
+func (t *Table) trimStrays() {
+	rows := map[time.Time]int{}
+	for _, row := range t.Rows {
+		rows[row.Time]++
+	}
+	first, last := stray.Bounds(rows)
+	t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool {
+		count := &t.Strays.Behind
+		if row.Time.After(last) {
+			count = &t.Strays.Ahead
+		} else if !row.Time.Before(first) {
+			return false
+		}
+		for _, value := range row.Values {
+			if !math.IsNaN(value) {
+				*count++
+			}
+		}
+		return true
+	})
 }
 
 // numericColumns returns the columns to read, in order of name.
