@@ -32,3 +32,8 @@ func loadOrInherit[T any, P heritable[T]](ctx context.Context, b Backend, g topo
 	}
 	return value, err
 }
+
+func (s *Store) hasOwnModel(ctx context.Context, g topology.Group) (bool, error) {
+	content, err := s.backend.Get(ctx, stem(g)+ModelSuffix)
+	return content != nil, err
+}

@@ -55,6 +55,12 @@ func TestAClusterInheritsModelsUntilItHasItsOwn(t *testing.T) {
 	assert.Equal(t, [2]int{2, 3}, previousAndLatest(prod))
 	assert.Equal(t, [2]int{1, 2}, previousAndLatest(staging))
 	assert.Subset(t, contents(t, directory), before)
+
+	save(staging, 2)
+	for name := range before {
+		require.NoError(t, os.Remove(filepath.Join(directory, name)))
+	}
+	assert.Equal(t, [2]int{2, 2}, previousAndLatest(staging), "a model like the inherited one is stored all the same")
 }
 
 func TestAnInheritedPreviousModelGoesOnlyWithTheInheritedLatest(t *testing.T) {

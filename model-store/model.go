@@ -47,7 +47,7 @@ func (s *Store) LoadModel(ctx context.Context, g topology.Group) (*Model, error)
 // nil if there is none.
 func (s *Store) LoadPreviousModel(ctx context.Context, g topology.Group) (*Model, error) {
 	// A model of the group's own did not replace the inherited previous one.
-	if own, err := s.backend.Get(ctx, stem(g)+ModelSuffix); own != nil || err != nil {
+	if own, err := s.hasOwnModel(ctx, g); own || err != nil {
 		return load(ctx, s.backend, stem(g)+PreviousSuffix, DecodeModel)
 	}
 	return loadOrInherit(ctx, s.backend, g, PreviousSuffix, DecodeModel)
@@ -56,8 +56,13 @@ func (s *Store) LoadPreviousModel(ctx context.Context, g topology.Group) (*Model
 // SaveModel stores m for its group, and keeps the model that it replaces, which may be an inherited one.
 func (s *Store) SaveModel(ctx context.Context, m *Model) error {
 	previous, err := s.LoadModel(ctx, m.Group)
-	if err != nil || previous.Same(m) {
+	if err != nil {
 		return err
+	}
+	if previous.Same(m) {
+		if own, err := s.hasOwnModel(ctx, m.Group); own || err != nil {
+			return err
+		}
 	}
 	// In this order a crash loses neither, and trouble with the old one does not hold up the new.
 	if previous != nil {

@@ -46,7 +46,7 @@ func TestASharedStateIsTakenUpInProportion(t *testing.T) {
 			assert.Equal(t, c.cores == whole, s.advisor.State(&s.settings).Model == shared.Model, "it has the regressor")
 
 			untilOpening := before.now.Add(21*time.Hour - time.Minute).Sub(s.now)
-			all := append(first, s.opening(untilOpening, c.cores)...)
+			all := slices.Concat(first, s.opening(untilOpening, c.cores))
 			peak := 3 * c.cores / 0.7
 			assert.LessOrEqual(t, float64(slices.Max(all.counts())), 1.1*peak+1)
 			assert.False(t, slices.ContainsFunc(all[:30], func(a replicas.Advice) bool { return a.Reason == replicas.AbnormalFall }))
