@@ -23,13 +23,13 @@ groups:
               label_join(foreshock_exhaustion_seconds, "collector", "/", "cluster", "namespace", "pod"),
               "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
           )
-      - record: entity:foreshock_unscored:max
+      - record: workload:foreshock_entity_state:count
         expr: |
-          max by (cluster, k8s_cluster_name, namespace, workload, entity, state) (
+          count without (entity) (max by (cluster, k8s_cluster_name, namespace, workload, entity, state) (
             label_replace(label_replace(
-              label_join(foreshock_entity_state{state!~"scoring|learning|filling_window"}, "collector", "/", "cluster", "namespace", "pod"),
+              label_join(foreshock_entity_state, "collector", "/", "cluster", "namespace", "pod"),
               "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
-          )
+          ))
       - record: workload:foreshock_replicas_recommended:max
         expr: |
           max by (cluster, k8s_cluster_name, namespace, workload) (
@@ -133,7 +133,7 @@ groups:
 
       # Only a person can make a JVM readable, and kube-prometheus-stack mutes info.
       - alert: ForeshockNotScoring
-        expr: count without (entity) (entity:foreshock_unscored:max{state=~"unreadable_.*"})
+        expr: workload:foreshock_entity_state:count{state=~"unreadable_.*"}
         for: 30m
         labels:
           severity: warning
@@ -145,7 +145,7 @@ groups:
 
       # These states are often meant. A target that is down has an alert of its own.
       - alert: ForeshockNotScoring
-        expr: count without (entity) (entity:foreshock_unscored:max{state!~"unreadable_.*|down"})
+        expr: workload:foreshock_entity_state:count{state!~"scoring|learning|filling_window|unreadable_.*|down"}
         for: 30m
         labels:
           severity: info

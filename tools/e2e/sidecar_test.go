@@ -110,7 +110,7 @@ func startCluster(t *testing.T) (pods []*replica, metrics string) {
 	require.NoError(t, err)
 	provider := sdk.NewMeterProvider(
 		sdk.WithReader(sdk.NewPeriodicReader(exporter, sdk.WithInterval(500*time.Millisecond))),
-		sdk.WithResource(resource.NewSchemaless(attribute.String("k8s.node.name", "node-1"))))
+		sdk.WithResource(resource.NewSchemaless(attribute.String("k8s.cluster.name", "prod"), attribute.String("k8s.node.name", "node-1"))))
 	t.Cleanup(func() { assert.NoError(t, provider.Shutdown(context.Background())) })
 	for name, cores := range map[string]float64{"k8s.node.cpu.usage": 3.8, "k8s.node.allocatable_cpu": 4} {
 		_, err := provider.Meter("node").Float64ObservableGauge(name, metric.WithFloat64Callback(func(_ context.Context, o metric.Float64Observer) error {
