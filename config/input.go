@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
 
@@ -53,7 +53,8 @@ type Grouping struct {
 type CustomSeries struct {
 	// Metric is the metric's name.
 	Metric string `mapstructure:"metric"`
-	// Feature is its name in the results. Empty means the metric's.
+	// Feature is its name in the results. Empty means the metric's. Unless the
+	// kind is custom, the name of a built-in feature makes the metric stand for it.
 	Feature string `mapstructure:"feature"`
 	// Kind is the kind of entity that it adds to. Empty means custom.
 	Kind topology.Kind `mapstructure:"kind"`
@@ -61,6 +62,8 @@ type CustomSeries struct {
 	Where map[string]string `mapstructure:"where"`
 	// Rate says that the metric is a counter, where neither its type nor a _total suffix does.
 	Rate bool `mapstructure:"rate"`
+	// Scale multiplies its values, as 0.001 turns milliseconds into seconds. Zero means 1.
+	Scale float64 `mapstructure:"scale"`
 }
 
 // Validate reports a setting that is out of range.
@@ -108,15 +111,15 @@ func (s CustomSeries) Validate() error {
 		return fmt.Errorf("metric is %q; Foreshock's own results cannot be its input", s.Metric)
 	case !slices.Contains(kinds, s.Kind):
 		return fmt.Errorf("kind is %q; it must be one of %q", s.Kind, kinds)
-	}
-	if f, ok := sample.FeatureNamed(s.Feature); ok && f.IsReserved() && s.Kind != topology.Custom {
-		return fmt.Errorf("the feature %q is built in; give the series another name with feature", s.Feature)
+	case !(s.Scale > 0) || math.IsInf(s.Scale, 0):
+		return fmt.Errorf("scale is %v; it must be a positive number", s.Scale)
 	}
 	return nil
 }
 
-// WithDefaults fills in the feature's name and the kind, where they are left out.
+// WithDefaults fills in the feature's name, the kind and the scale, where they are left out.
 func (s CustomSeries) WithDefaults() CustomSeries {
 	s.Feature, s.Kind = cmp.Or(s.Feature, s.Metric), cmp.Or(s.Kind, topology.Custom)
+	s.Scale = cmp.Or(s.Scale, 1)
 	return s
 }

@@ -18,7 +18,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		`kind is "pod"`:               {Series: []config.CustomSeries{{Metric: "a", Kind: "pod"}}},
 		"with any labels under where": {Series: []config.CustomSeries{{Metric: `a{b="c"}`}}},
 		"own results":                 {Series: []config.CustomSeries{{Metric: "foreshock_anomaly_score"}}},
-		`"threads" is built in`:       {Series: []config.CustomSeries{{Metric: "threads", Kind: topology.JVM}}},
+		"scale is -1":                 {Series: []config.CustomSeries{{Metric: "threads", Kind: topology.JVM, Scale: -1}}},
 		`feature "a" twice`:           {Series: []config.CustomSeries{{Metric: "a"}, {Metric: "b", Feature: "a"}}},
 	} {
 		assert.ErrorContains(t, confmap.Validate(cfg), want)

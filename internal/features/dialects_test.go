@@ -264,7 +264,7 @@ func elasticsearch(s *state) []reading {
 }
 
 func TestEveryJVMDialectGivesTheSameFeatures(t *testing.T) {
-	const threadStates, requests = " threads_runnable threads_blocked threads_waiting", " requests request_time"
+	const threadStates, requests = " threads_runnable threads_blocked threads_waiting", " requests request_time errors"
 	for name, dialect := range map[string]struct {
 		write func(*state) []reading
 		lacks string
@@ -279,7 +279,7 @@ func TestEveryJVMDialectGivesTheSameFeatures(t *testing.T) {
 		"JMX scraper, legacy":   {legacyJMX, "cpu cpu_count open_files old_after_gc direct_used" + threadStates + requests},
 		"Dropwizard":            {dropwizard, "cpu cpu_count open_files direct_used" + requests},
 		"Elasticsearch": {elasticsearch, "cpu_count eden_committed old_after_gc code_cache_used metaspace_used metaspace_limit " +
-			"class_space_used classes threads" + threadStates},
+			"class_space_used classes threads code_cache_limit metaspace_committed errors" + threadStates},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(6) {

@@ -227,6 +227,7 @@ func (e *entity) fill(values *sample.Values, at instant) {
 			}
 		}
 	}
+	e.reconcile(values, at)
 }
 
 // isCurrent reports whether the source's report stands at the given time. One

@@ -156,7 +156,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 			p.value, p.count = 0, p.value
 		}
 		p.value *= scale
-		p.key = seriesKey(p.route, hash+match.Salt)
+		p.key = seriesKey(p.route, attrs, hash+match.Salt)
 
 		if of.source == nil || of.source.channel != match.Channel || of.source.entity == nil {
 			of.source = s.registry.source(of, match, p)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/foreshock/foreshock/internal/features/dialect"
 )
 
@@ -13,19 +15,27 @@ const patience = 3
 
 // A series is the latest of one metric with one set of attributes.
 type series struct {
-	key     uint64
-	route   *dialect.Route
-	counter *counter // nil for a level
-	time    instant
-	value   float64
-	fresh   bool  // it has a point in the open round
-	excused bool  // its latest point had no value, so nobody waits for it
-	missed  uint8 // rounds closed since its latest point, up to patience
+	key       uint64
+	route     *dialect.Route
+	counter   *counter // nil for a level
+	time      instant
+	value     float64
+	reclaimed float32 // a level's value at its latest fall or full collection
+	fresh     bool    // it has a point in the open round
+	excused   bool    // its latest point had no value, so nobody waits for it
+	missed    uint8   // rounds closed since its latest point, up to patience
 }
 
-// seriesKey returns a key that sorts a source's series by rule.
-func seriesKey(route *dialect.Route, attributeHash uint64) uint64 {
-	return uint64(route.Rank)<<56 | attributeHash&(1<<56-1)
+// A series' key holds, from the top, its rule's rank, so that a source's series
+// are sorted by rule; its group; and a hash of its attributes.
+const groupBits, hashBits = 20, 36
+
+func seriesKey(route *dialect.Route, attrs pcommon.Map, attributeHash uint64) uint64 {
+	key := uint64(route.Rank) << (groupBits + hashBits)
+	if group := route.Group(attrs); group != 0 {
+		return key | group%(1<<groupBits)<<hashBits | attributeHash%(1<<hashBits)
+	}
+	return key | attributeHash%(1<<(groupBits+hashBits))
 }
 
 // A counter is the part of a series that turns totals or deltas into rates.
@@ -68,6 +78,9 @@ func (s *series) update(p *point, previous instant) (reset bool) {
 		}
 		c.delta, c.start, c.count = p.delta, p.start, p.count
 	}
+	if p.value < s.value {
+		s.reclaimed = float32(p.value)
+	}
 	s.time, s.value, s.missed, s.excused = p.time, p.value, 0, false
 	return reset
 }
@@ -101,32 +114,36 @@ func (s *series) reading() (value, count float64, ok bool) {
 	return math.NaN(), math.NaN(), s.missed < patience
 }
 
-// total adds up series that are sorted by rule. Each slot is given by one rule
-// alone, the first that has a value for it.
+// total adds up series that are sorted by rule.
 func total(all []series) dialect.Totals {
-	var totals dialect.Totals
-	var givenBy [dialect.SlotCount]*dialect.Rule
-	for slot := range totals {
-		totals[slot] = math.NaN()
-	}
-	for i := range all {
-		value, count, ok := all[i].reading()
-		if !ok {
-			continue
+	totals := sum(all)
+	if totals.CollectedOld() { // even if it reclaimed nothing
+		changed := false
+		for i := range all {
+			if one := &all[i]; one.fresh && one.route.Terms[0].Reclaimed {
+				one.reclaimed, changed = float32(one.value), true
+			}
 		}
-		route := all[i].route
-		for _, term := range route.Terms {
-			if givenBy[term.Slot] != route.Rule && math.IsNaN(totals[term.Slot]) {
-				givenBy[term.Slot], totals[term.Slot] = route.Rule, 0
-			}
-			switch {
-			case givenBy[term.Slot] != route.Rule:
-			case term.Tally:
-				totals[term.Slot]++
-			default:
-				totals[term.Slot] += term.Value*value + term.Count*count
-			}
+		if changed {
+			return sum(all)
 		}
 	}
 	return totals
+}
+
+func sum(all []series) dialect.Totals {
+	var sum dialect.Sum
+	for i := range all {
+		one := &all[i]
+		value, count, ok := one.reading()
+		if !ok {
+			continue
+		}
+		r := dialect.Reading{Value: value, Count: count, Reclaimed: math.NaN(), Group: uint32(one.key >> hashBits % (1 << groupBits))}
+		if one.fresh && one.reclaimed > 0 {
+			r.Reclaimed = float64(one.reclaimed)
+		}
+		sum.Add(one.route, r)
+	}
+	return sum.Totals()
 }

@@ -32,7 +32,7 @@ var semconvContainer = Dialect{Kind: topology.Container, where: conditions{"id":
 	{name: "container.uptime", unit: seconds, Auxiliary: true, terms: into(Uptime)},
 }}
 
-var cadvisor = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKeys: []string{"cpu"}, Lingers: true, rules: []Rule{
+var cadvisor = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKeys: []string{"cpu"}, Lingers: true, rules: append([]Rule{
 	{name: "container_cpu_usage_seconds", Form: Counter, terms: into(sample.CPU)},
 	{name: "container_cpu_cfs_periods", Form: Counter, Auxiliary: true, terms: into(periods)},
 	{name: "container_cpu_cfs_throttled_periods", Form: Counter, Auxiliary: true, terms: into(throttledPeriods)},
@@ -40,7 +40,16 @@ var cadvisor = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKe
 	{name: "container_memory_rss", terms: into(sample.MemoryResident)},
 	{name: "container_threads", Form: Nonzero, Auxiliary: true, terms: into(sample.Threads)},
 	{name: "container_threads_max", Form: Nonzero, Auxiliary: true, terms: into(sample.ThreadsLimit)},
-}}
+	{name: "container_oom_events", also: []string{"container_oom_events_total"}, Auxiliary: true, terms: into(sample.OOMKills)},
+}, pressure("container")...)}
+
+// pressure reads the time for which at least one task was stalled.
+func pressure(prefix string) []Rule {
+	rule := func(resource string, f sample.Feature) Rule {
+		return Rule{name: prefix + "_pressure_" + resource + "_waiting_seconds", Form: Counter, Auxiliary: true, terms: into(f)}
+	}
+	return []Rule{rule("cpu", sample.CPUPressure), rule("memory", sample.MemoryPressure), rule("io", sample.IOPressure)}
+}
 
 // cadvisorSpec has the time of the scrape, while usage has that of cAdvisor's last look.
 var cadvisorSpec = Dialect{Kind: topology.Container, View: identity.Cgroup, SeriesKeys: []string{}, Lingers: true, rules: []Rule{

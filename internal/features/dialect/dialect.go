@@ -3,6 +3,8 @@
 package dialect
 
 import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/foreshock/foreshock/internal/features/identity"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
@@ -10,7 +12,8 @@ import (
 
 // all lists every dialect that is recognised.
 var all = []*Dialect{
-	&semconvJVM, &unreadableJVM, &oldJavaAgent, &micrometer, &clientJava, &mbeans, &elasticsearch,
+	&semconvJVM, &unreadableJVM, &micrometer, &clientJava, &mbeans, &elasticsearch,
+	&jmxExporter, &microProfile, &microProfile5, &helidon, &flinkJobManager, &flinkTaskManager, &sparkExecutors, &queues,
 	&semconvContainer, &cadvisor, &cadvisorSpec, &netdataCgroup,
 	&hostmetrics, &kubeletNode, &cadvisorNode, &cadvisorMachine, &nodeExporter, &hostNames, &netdataCPU, &netdataMemory,
 	&containerSpec, &nodeSpec, &deployment, &statefulSet, &daemonSet, &job,
@@ -27,6 +30,8 @@ type Dialect struct {
 	Controller string
 	// CustomFeature is the name of the feature, in a dialect made for a user's own series.
 	CustomFeature string
+	// Overrides marks a user's series that stands for a built-in feature.
+	Overrides bool
 	// ProblemKey is the attribute that says why the entity could not be read.
 	ProblemKey string
 
@@ -38,8 +43,9 @@ type Dialect struct {
 	// Lingers marks a producer that goes on reporting containers that have ended.
 	Lingers bool
 
-	where conditions // that all its points meet
-	rules []Rule     // where two give the same slot, the earlier one wins
+	where     conditions // that all its points meet
+	lowerCase bool       // its names may also come in lower case
+	rules     []Rule     // where two give the same slot, the earlier one wins
 }
 
 // conditions maps attributes to the values that they must have.
@@ -62,15 +68,26 @@ type Rule struct {
 	Auxiliary bool
 
 	// name has dots where the producer has, and none of the suffixes that
-	// Prometheus adds. A * stands for each value of the first selector.
+	// Prometheus adds. A * stands for each value of the first selector, and a
+	// leading anyPrefix for any words or none.
 	name  string
 	also  []string // other names, whose series are added to those of name
+	or    []string // other names for the same series
 	count string   // the name of a timer's count, where name is only its sum
 	unit  unit     // assumed when neither the metric nor its name states one
 	where conditions
 	by    []selector
 	terms []Term // for points that no selector claims
+
+	// view replaces the dialect's, for a metric whose labels would be mistaken
+	// for its subject's.
+	view identity.View
+	// per lists the attributes that may name the pool or service that a series is of.
+	per  []attribute
+	pool *poolKind
 }
+
+const anyPrefix = "…"
 
 // Form says how a metric's values are to be understood.
 type Form uint8
@@ -86,9 +103,11 @@ const (
 // IsRate reports whether the form is read as a rate.
 func (f Form) IsRate() bool { return f >= Counter }
 
-// A selector picks the terms by the value of one attribute.
+// A selector picks the terms by the value of one attribute, or else by the
+// class that a function puts the point in.
 type selector struct {
 	key   string
+	class func(pcommon.Map) string
 	terms map[string][]Term
 }
 
@@ -98,6 +117,8 @@ type Term struct {
 	Slot         Slot
 	Value, Count float64
 	Tally        bool // add 1 instead, so that the slot counts series
+	// Reclaimed takes a level as the old generation's latest collection left it.
+	Reclaimed bool
 }
 
 // into returns the terms that add a series' value to each of the slots.
@@ -117,7 +138,11 @@ func tally(f sample.Feature) []Term { return []Term{{Slot: Slot(f), Tally: true}
 
 type cases = map[string][]Term
 
-func by(key string, terms cases) []selector { return []selector{{key, terms}} }
+func by(key string, terms cases) []selector { return []selector{{key: key, terms: terms}} }
+
+func byClass(class func(pcommon.Map) string, terms cases) []selector {
+	return []selector{{class: class, terms: terms}}
+}
 
 // anyOf gives several values of an attribute the same terms.
 func anyOf(terms []Term, values ...string) cases {

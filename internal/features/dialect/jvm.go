@@ -11,6 +11,13 @@ type pool struct {
 	// overlaps marks a young pool whose maximum is memory that the old pool's
 	// maximum covers already. Adding the two would overstate the heap limit.
 	overlaps bool
+	// restated marks an old pool whose figure after collection is taken after
+	// young ones too, and so includes its garbage.
+	restated bool
+	// sharesCycles marks an old pool whose collector counts young cycles with old.
+	sharesCycles bool
+	// whole marks the only pool of a heap.
+	whole bool
 }
 
 var (
@@ -19,6 +26,7 @@ var (
 	sharedEden     = pool{heap: true, use: sample.EdenUsed, overlaps: true}
 	sharedSurvivor = pool{heap: true, use: sample.SurvivorUsed, overlaps: true}
 	old            = pool{heap: true, use: sample.OldUsed}
+	wholeHeap      = pool{heap: true, use: sample.OldUsed, whole: true}
 	codeCache      = pool{use: sample.CodeCacheUsed}
 	metaspace      = pool{use: sample.MetaspaceUsed}
 	otherNonHeap   = pool{use: sample.NonHeapUsed}
@@ -34,8 +42,10 @@ var pools = map[string]pool{
 	"PS Eden Space": eden, "PS Survivor Space": survivor, "PS Old Gen": old,
 	"Eden Space": eden, "Survivor Space": survivor, "Tenured Gen": old,
 	"Par Eden Space": eden, "Par Survivor Space": survivor, "CMS Old Gen": old,
-	"ZHeap": old, "ZGC Young Generation": sharedEden, "ZGC Old Generation": old,
-	"Shenandoah": old, "Shenandoah Young Gen": sharedEden, "Shenandoah Old Gen": old,
+	"ZHeap": wholeHeap, "ZGC Young Generation": sharedEden,
+	"ZGC Old Generation": {heap: true, use: sample.OldUsed, restated: true},
+	"Shenandoah":         wholeHeap, "Shenandoah Young Gen": sharedEden,
+	"Shenandoah Old Gen": {heap: true, use: sample.OldUsed, restated: true, sharesCycles: true},
 
 	"Metaspace": metaspace, "Compressed Class Space": {use: sample.ClassSpaceUsed},
 	"Code Cache": codeCache, "CodeCache": codeCache,
@@ -60,8 +70,11 @@ func (p pool) used() []Term {
 	if p.heap {
 		total = sample.HeapUsed
 	}
-	if p.use == total {
+	switch {
+	case p.use == total:
 		return into(total)
+	case p.sharesCycles:
+		return append(into(total, p.use), Term{Slot: sharedCycles, Tally: true})
 	}
 	return into(total, p.use)
 }
@@ -72,16 +85,20 @@ func (p pool) committed() []Term {
 		return into(sample.HeapCommitted, sample.EdenCommitted)
 	case p.heap:
 		return into(sample.HeapCommitted)
+	case p == metaspace:
+		return into(sample.MetaspaceCommitted)
 	}
 	return nil
 }
 
 func (p pool) limit() []Term {
 	switch {
-	case p == old:
+	case p.use == sample.OldUsed:
 		return into(sample.HeapLimit, sample.OldLimit)
 	case p == metaspace:
 		return into(sample.MetaspaceLimit)
+	case p == codeCache:
+		return into(sample.CodeCacheLimit)
 	case p.heap && !p.overlaps:
 		return into(sample.HeapLimit)
 	}
@@ -89,14 +106,22 @@ func (p pool) limit() []Term {
 }
 
 func (p pool) afterGC() []Term {
-	if p == old {
-		return into(sample.OldAfterGC)
+	if p.use == sample.OldUsed {
+		return []Term{{Slot: Slot(sample.OldAfterGC), Value: 1, Reclaimed: p.restated}}
+	}
+	return nil
+}
+
+// allocated leaves out the pools that objects are only moved to.
+func (p pool) allocated() []Term {
+	if p.use == sample.EdenUsed || p.whole {
+		return into(sample.Allocation)
 	}
 	return nil
 }
 
 func byPool(key string, names map[string]pool, terms func(pool) []Term) selector {
-	s := selector{key, map[string][]Term{}}
+	s := selector{key: key, terms: cases{}}
 	for name, p := range names {
 		s.terms[name] = terms(p)
 	}
@@ -117,56 +142,6 @@ func poolsOrAreas(poolKey, areaKey string, terms func(pool) []Term) []selector {
 }
 
 func direct(key string) []selector { return by(key, cases{"direct": into(sample.DirectUsed)}) }
-
-var requests = []Term{
-	{Slot: Slot(sample.Requests), Count: 1},
-	{Slot: Slot(sample.RequestTime), Value: 1},
-}
-
-var (
-	pauses          = into(sample.GCTime)
-	youngPause      = collector(1, 1, 0)
-	fullPause       = collector(1, 0, 1)
-	cyclePause      = collector(1, 0, 0) // one of the several pauses of a concurrent cycle
-	oldCyclePause   = append(collector(1, 0, 0), Term{Slot: Slot(sample.CyclePauseRate), Count: 1})
-	youngConcurrent = collector(0, 1, 0)
-	fullConcurrent  = collector(0, 0, 1)
-)
-
-var collectors = map[string][]Term{
-	"G1 Young Generation": youngPause, "G1 Old Generation": fullPause,
-	// Each marking cycle has two pauses, remark and cleanup.
-	"G1 Concurrent GC": append(collector(1, 0, 0), Term{Slot: Slot(sample.MarkingRate), Count: 0.5}),
-
-	"PS Scavenge": youngPause, "PS MarkSweep": fullPause,
-	"Copy": youngPause, "MarkSweepCompact": fullPause,
-	"ParNew": youngPause, "ConcurrentMarkSweep": fullPause,
-
-	"ZGC": fullConcurrent, "ZGC Pauses": oldCyclePause, "ZGC Cycles": fullConcurrent,
-	"ZGC Minor Pauses": cyclePause, "ZGC Minor Cycles": youngConcurrent,
-	"ZGC Major Pauses": oldCyclePause, "ZGC Major Cycles": fullConcurrent,
-	"Shenandoah Pauses": oldCyclePause, "Shenandoah Cycles": fullConcurrent,
-
-	// OpenJ9
-	"scavenge": youngPause, "global": fullPause,
-	"partial gc": youngPause, "global garbage collect": fullPause,
-
-	// Elasticsearch
-	"young": youngPause, "old": fullPause,
-}
-
-// collector weighs a collector's time as pause time, and its count as young
-// and as full collections.
-func collector(pause, young, full float64) []Term {
-	return []Term{
-		{Slot: Slot(sample.GCTime), Value: pause},
-		{Slot: Slot(sample.YoungGCRate), Count: young},
-		{Slot: Slot(sample.FullGCRate), Count: full},
-	}
-}
-
-// gcActions serve where the collector is not named.
-var gcActions = cases{"end of minor GC": youngPause, "end of major GC": fullPause}
 
 var threadStates = cases{
 	"runnable": threadState(1, 0, 0), "RUNNABLE": threadState(1, 0, 0),

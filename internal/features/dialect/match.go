@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -19,6 +17,7 @@ type Match struct {
 	Part    Part
 	Salt    uint64 // tells apart the series that one rule has under several names
 
+	unit   unit
 	scale  float64 // 0 if only the metric's unit can tell
 	router *router
 }
@@ -40,19 +39,28 @@ type Route struct {
 	Terms []Term
 }
 
-// Lookup returns the rules for a metric name. An unrelated name costs one
-// map look-up, because every spelling is worked out beforehand.
-func Lookup(name string) []Match { return spellings[name] }
+// Group returns a hash of the pool or service that a point is of, or 0 if its
+// rule has no such thing.
+func (r *Rule) Group(attrs pcommon.Map) uint64 {
+	var hash uint64
+	if r.pool != nil {
+		hash = xxh3.HashString(r.pool.name)
+	}
+	if name := text(attrs, r.per); name != "" {
+		hash = xxh3.HashStringSeed(name, hash)
+	}
+	return hash
+}
 
 // Scale returns the factor that takes values of the given unit to the base unit.
 func (m *Match) Scale(unit string) float64 {
 	if m.scale != 0 {
 		return m.scale
 	}
-	if scale, ok := scales[m.router.unit][unit]; ok {
+	if scale, ok := scales[m.unit][unit]; ok {
 		return scale
 	}
-	return assumed[m.router.unit]
+	return assumed[m.unit]
 }
 
 // Accepts reports whether a point with these attributes is of the match's
@@ -69,11 +77,10 @@ func (m *Match) Accepts(attrs pcommon.Map) bool {
 
 // Route returns the route of an accepted point, or nil if it is of no use.
 func (m *Match) Route(attrs pcommon.Map) *Route {
-	for _, c := range m.router.choices {
-		if value, ok := c.get(attrs); ok {
-			if route, ok := c.routes[value.Str()]; ok {
-				return route
-			}
+	for i := range m.router.choices {
+		c := &m.router.choices[i]
+		if route, ok := c.routes[c.classOf(attrs)]; ok {
+			return route
 		}
 	}
 	return m.router.otherwise
@@ -98,7 +105,8 @@ func (memo *Memo) Route(m *Match, attrs pcommon.Map, series uint64) *Route {
 
 // A router is a rule made ready for matching.
 type router struct {
-	unit       unit
+	rule       *Rule
+	salt       uint64 // of the value that stands for a * in the name
 	conditions []condition
 	choices    []choice
 	otherwise  *Route
@@ -116,6 +124,31 @@ func (a attribute) get(attrs pcommon.Map) (pcommon.Value, bool) {
 	return value, ok
 }
 
+func attributes(keys ...string) []attribute {
+	list := make([]attribute, len(keys))
+	for i, key := range keys {
+		list[i] = newAttribute(key)
+	}
+	return list
+}
+
+// first returns the value of the first of the attributes that is there.
+func first(attrs pcommon.Map, list []attribute) (pcommon.Value, bool) {
+	for _, a := range list {
+		if value, ok := a.get(attrs); ok {
+			return value, true
+		}
+	}
+	return pcommon.Value{}, false
+}
+
+func text(attrs pcommon.Map, list []attribute) string {
+	if value, ok := first(attrs, list); ok {
+		return value.Str()
+	}
+	return ""
+}
+
 type condition struct {
 	attribute
 	want string
@@ -123,7 +156,18 @@ type condition struct {
 
 type choice struct {
 	attribute
+	class  func(pcommon.Map) string
 	routes map[string]*Route
+}
+
+func (c *choice) classOf(attrs pcommon.Map) string {
+	if c.class != nil {
+		return c.class(attrs)
+	}
+	if value, ok := c.get(attrs); ok {
+		return value.Str()
+	}
+	return ""
 }
 
 func newRouter(d *Dialect, rank int) *router {
@@ -134,14 +178,14 @@ func newRouter(d *Dialect, rank int) *router {
 		}
 		return &Route{Rule: rule, Rank: uint8(rank), Terms: terms}
 	}
-	r := &router{unit: rule.unit, otherwise: route(rule.terms)}
+	r := &router{rule: rule, otherwise: route(rule.terms)}
 	for _, where := range []conditions{d.where, rule.where} {
 		for key, want := range where {
 			r.conditions = append(r.conditions, condition{newAttribute(key), want})
 		}
 	}
 	for _, s := range rule.by {
-		c := choice{newAttribute(s.key), map[string]*Route{}}
+		c := choice{newAttribute(s.key), s.class, map[string]*Route{}}
 		for value, terms := range s.terms {
 			c.routes[value] = route(terms)
 		}
@@ -158,70 +202,14 @@ func (r *router) expand(name string) map[string]*router {
 	}
 	routers := map[string]*router{}
 	for value, route := range r.choices[0].routes {
-		if route != nil {
-			routers[strings.Replace(name, "*", strings.ReplaceAll(value, " ", "-"), 1)] = &router{unit: r.unit, otherwise: route}
+		if route == nil {
+			continue
+		}
+		only := &router{rule: r.rule, salt: xxh3.HashString(translate(value)), conditions: r.conditions, otherwise: route}
+		words := strings.FieldsFunc(value, func(c rune) bool { return !inPrometheusNames(c) })
+		for _, spelled := range []string{strings.ReplaceAll(value, " ", "-"), strings.Join(words, "_")} {
+			routers[strings.Replace(name, "*", spelled, 1)] = only
 		}
 	}
 	return routers
 }
-
-// An index holds rules by every name that their metrics may arrive under.
-type index map[string][]Match
-
-var spellings = func() index {
-	x := index{}
-	for i, d := range all {
-		for rank := range d.rules {
-			x.addRule(d, i, rank)
-		}
-	}
-	return x
-}()
-
-func (x index) addRule(d *Dialect, number, rank int) {
-	rule, router := &d.rules[rank], newRouter(d, rank)
-	add := func(pattern string, u unit, suffixes map[string]Part) {
-		for name, router := range router.expand(pattern) {
-			for _, stem := range slices.Compact([]string{name, translate(name)}) {
-				m := Match{Dialect: d, Channel: uint64(2 * number), Scraped: !strings.Contains(stem, "."), router: router}
-				if m.Scraped {
-					m.Channel++
-				}
-				for spelled, scale := range withUnits(stem, u) {
-					for suffix, part := range suffixes {
-						m.scale, m.Part, m.Salt = scale, part, xxh3.HashString(name)+uint64(part)
-						x[spelled+suffix] = append(x[spelled+suffix], m)
-					}
-				}
-			}
-		}
-	}
-	if rule.count != "" {
-		add(rule.name, rule.unit, map[string]Part{"": SumPart, "_total": SumPart})
-		add(rule.count, unitless, map[string]Part{"": CountPart, "_total": CountPart})
-		return
-	}
-	for _, name := range append([]string{rule.name}, rule.also...) {
-		add(name, rule.unit, typeSuffixes[rule.Form])
-	}
-}
-
-var typeSuffixes = [...]map[string]Part{
-	Level:   {"": Whole},
-	Nonzero: {"": Whole},
-	Counter: {"": Whole, "_total": Whole},
-	Timer:   {"": Whole, "_sum": SumPart, "_count": CountPart},
-}
-
-// withUnits returns the name with and without unit suffixes, and the scale that each states.
-func withUnits(name string, u unit) map[string]float64 {
-	names := map[string]float64{name: u.onlyScale()}
-	for word, scale := range scales[u] {
-		names[name+"_"+word] = scale
-	}
-	return names
-}
-
-var notInPrometheusNames = regexp.MustCompile(`[^\w:]`)
-
-func translate(name string) string { return notInPrometheusNames.ReplaceAllString(name, "_") }

@@ -34,22 +34,23 @@ var kubeletNode = Dialect{Kind: topology.Node, rules: []Rule{
 	{name: "k8s.node.memory.available", unit: bytes, terms: into(memoryAvailable)},
 }}
 
-var cadvisorNode = Dialect{Kind: topology.Node, where: conditions{"id": "/"}, SeriesKeys: []string{"cpu"}, View: identity.Target, rules: []Rule{
+var cadvisorNode = Dialect{Kind: topology.Node, where: conditions{"id": "/"}, SeriesKeys: []string{"cpu"}, View: identity.Target, rules: append([]Rule{
 	{name: "container_cpu_usage_seconds", Form: Counter, terms: into(sample.CPU)},
 	{name: "container_memory_working_set", unit: bytes, terms: into(sample.MemoryWorkingSet)},
-}}
+}, pressure("container")...)}
 
 var cadvisorMachine = Dialect{Kind: topology.Node, SeriesKeys: []string{}, View: identity.Target, rules: []Rule{
 	{name: "machine_cpu_cores", Form: Nonzero, Auxiliary: true, terms: into(sample.CPUCount)},
 	{name: "machine_memory", unit: bytes, Form: Nonzero, Auxiliary: true, terms: into(sample.MemoryLimit)},
 }}
 
-var nodeExporter = Dialect{Kind: topology.Node, SeriesKeys: []string{"cpu", "mode"}, View: identity.Target, rules: []Rule{
+var nodeExporter = Dialect{Kind: topology.Node, SeriesKeys: []string{"cpu", "mode"}, View: identity.Target, rules: append([]Rule{
 	{name: "node_cpu", unit: seconds, Form: Counter, by: busy("mode", into(sample.CPU))},
 	{name: "node_cpu", unit: seconds, Form: Counter, by: by("mode", cases{"idle": tally(sample.CPUCount)})},
 	{name: "node_memory_MemTotal", unit: bytes, Form: Nonzero, terms: into(sample.MemoryLimit)},
 	{name: "node_memory_MemAvailable", unit: bytes, terms: into(memoryAvailable)},
-}}
+	{name: "node_vmstat_oom_kill", Auxiliary: true, terms: into(sample.OOMKills)},
+}, pressure("node")...)}
 
 var hostNames = Dialect{View: identity.Uname, rules: []Rule{
 	{name: "node_uname_info", terms: into(Custom)},

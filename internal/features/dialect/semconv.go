@@ -1,12 +1,15 @@
 package dialect
 
 import (
+	"slices"
+
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
 )
 
-// semconvJVM is the OpenTelemetry Java agent, the JMX scraper and foreshock_jvm.
-var semconvJVM = Dialect{Kind: topology.JVM, rules: []Rule{
+// semconvJVM is the OpenTelemetry Java agent, the JMX scraper, foreshock_jvm,
+// and Micrometer under OpenTelemetry's names.
+var semconvJVM = Dialect{Kind: topology.JVM, rules: slices.Concat(agentLoad, []Rule{
 	{name: "jvm.cpu.time", unit: seconds, Form: Counter, terms: into(sample.CPU)},
 	{name: "jvm.cpu.recent_utilization", unit: ratio, terms: into(cpuShare)},
 	{name: "jvm.cpu.count", Form: Nonzero, terms: into(sample.CPUCount)},
@@ -18,18 +21,17 @@ var semconvJVM = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "jvm.buffer.memory.used", unit: bytes, by: direct("jvm.buffer.pool.name")},
 	{name: "jvm.buffer.memory.usage", unit: bytes, by: direct("jvm.buffer.pool.name")},
 	{name: "foreshock.jvm.direct.limit", unit: bytes, Form: Nonzero, terms: into(sample.DirectLimit)},
-	{name: "jvm.class.count", terms: into(sample.Classes)},
+	{name: "jvm.class.count", unit: things, terms: into(sample.Classes)},
 
-	{name: "jvm.gc.duration", unit: seconds, Form: Timer, Sporadic: true, by: by("jvm.gc.name", collectors), terms: pauses},
-	{name: "jvm.thread.count", Sporadic: true, by: by("jvm.thread.state", threadStates), terms: into(sample.Threads)},
+	{name: "jvm.gc.duration", unit: seconds, Form: Timer, Sporadic: true, by: notified("jvm.gc.name", "jvm.gc.action", "jvm.gc.cause"), terms: pauses},
+	{name: "jvm.thread.count", unit: things, Sporadic: true, by: by("jvm.thread.state", threadStates), terms: into(sample.Threads)},
 	{name: "jvm.file_descriptor.count", terms: into(sample.OpenFiles)},
 	{name: "jvm.file_descriptor.limit", Form: Nonzero, terms: into(sample.OpenFilesLimit)},
 
-	{name: "http.server.request.duration", unit: seconds, Form: Timer, Sporadic: true, Auxiliary: true, terms: requests},
 	{name: "process.memory.usage", unit: bytes, Auxiliary: true, terms: into(sample.MemoryResident)},
 	{name: "process.start_time", unit: seconds, Form: Nonzero, Auxiliary: true, terms: into(StartTime)},
 	{name: "process.uptime", unit: seconds, Auxiliary: true, terms: into(Uptime)},
-}}
+}, oldJavaAgent)}
 
 // unreadableJVM is what Foreshock's own receiver says of a JVM it cannot read.
 var unreadableJVM = Dialect{Kind: topology.JVM, ProblemKey: "reason", rules: []Rule{
@@ -41,7 +43,7 @@ func semconvPools(terms func(pool) []Term) []selector {
 }
 
 // oldJavaAgent is the agent's 1.x releases.
-var oldJavaAgent = Dialect{Kind: topology.JVM, rules: []Rule{
+var oldJavaAgent = []Rule{
 	{name: "process.runtime.jvm.cpu.utilization", unit: ratio, terms: into(sample.CPUShare)},
 
 	{name: "process.runtime.jvm.memory.usage", unit: bytes, by: poolsOrAreas("pool", "type", pool.used)},
@@ -52,7 +54,6 @@ var oldJavaAgent = Dialect{Kind: topology.JVM, rules: []Rule{
 	{name: "process.runtime.jvm.classes.current_loaded", terms: into(sample.Classes)},
 	{name: "process.runtime.jvm.threads.count", terms: into(sample.Threads)},
 
-	{name: "process.runtime.jvm.gc.duration", unit: seconds, Form: Timer, Sporadic: true, by: by("gc", collectors), terms: pauses},
+	{name: "process.runtime.jvm.gc.duration", unit: seconds, Form: Timer, Sporadic: true, by: notified("gc", "action", "cause"), terms: pauses},
 	{name: "runtime.jvm.gc.time", count: "runtime.jvm.gc.count", unit: milliseconds, Form: Timer, by: by("gc", collectors), terms: pauses},
-	{name: "http.server.duration", unit: milliseconds, Form: Timer, Sporadic: true, Auxiliary: true, terms: requests},
-}}
+}

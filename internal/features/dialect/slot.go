@@ -28,6 +28,34 @@ const (
 	periods
 	throttledPeriods
 	unreadable
+	nettyDirect
+	classesLoaded // ever
+	classesUnloaded
+	sharedCycles // above zero where young and old collections are counted as one
+
+	// The parts of features. Each may come from a different library, and one
+	// library's view of a part is enough.
+	httpRequests
+	httpTime
+	httpErrors
+	rpcRequests
+	rpcTime
+	rpcErrors
+	kafkaMessages
+	rabbitMessages
+	jmsMessages
+	httpCalls
+	httpCallTime
+	rpcCalls
+	rpcCallTime
+
+	// The figures of one pool, from poolUsed to poolQueueRoom.
+	poolUsed
+	poolWaiting
+	poolLimit
+	poolIdle
+	poolCore
+	poolQueueRoom
 
 	// SlotCount is the number of slots.
 	SlotCount
@@ -50,6 +78,16 @@ func (t *Totals) Features() sample.Values {
 	derive(sample.CPURequest, millicores(t[cpuUsage]/t[shareOfRequest]))
 	derive(sample.MemoryWorkingSet, v[sample.MemoryLimit]-t[memoryAvailable])
 	derive(sample.MemoryLimit, v[sample.MemoryWorkingSet]+t[memoryAvailable])
+	derive(sample.Classes, t[classesLoaded]-t[classesUnloaded])
+	// Netty may count the same buffers as the JVM or others, but each count is
+	// held to the limit by itself.
+	if !v.Has(sample.DirectUsed) || t[nettyDirect] > v[sample.DirectUsed] {
+		v[sample.DirectUsed] = t[nettyDirect]
+	}
+	if t[sharedCycles] > 0 { // nearly all of them are young
+		v[sample.YoungGCRate] = v[sample.FullGCRate]
+		v[sample.FullGCRate], v[sample.CyclePauseRate] = math.NaN(), math.NaN()
+	}
 	if t[periods] > 0 {
 		v[sample.Throttled] = min(t[throttledPeriods]/t[periods], 1)
 	} else if t[periods] == 0 { // an idle container is given no periods
@@ -62,6 +100,9 @@ func (t *Totals) Features() sample.Values {
 	}
 	return v
 }
+
+// CollectedOld reports whether the round saw a whole collection of the old generation.
+func (t *Totals) CollectedOld() bool { return t[sample.FullGCRate] > 0 && math.IsNaN(t[sharedCycles]) }
 
 // millicores rounds a request or limit to what Kubernetes can express.
 func millicores(cores float64) float64 {

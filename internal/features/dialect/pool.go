@@ -1,0 +1,133 @@
+package dialect
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/foreshock/foreshock/internal/sample"
+)
+
+// PoolFeatures are the three features that describe one pool together.
+type PoolFeatures struct{ Used, Waiting, Limit sample.Feature }
+
+// The two sorts of pool.
+var (
+	ConnectionPool = PoolFeatures{sample.ConnectionsUsed, sample.ConnectionsWaiting, sample.ConnectionsLimit}
+	WorkerPool     = PoolFeatures{sample.WorkersBusy, sample.WorkersWaiting, sample.WorkersLimit}
+)
+
+// HasPools reports whether d's reports may describe pools.
+func (d *Dialect) HasPools() bool { return d == &queues }
+
+// Choose gives v the pool that is nearest to exhaustion among the reports'.
+func (p PoolFeatures) Choose(v *sample.Values, reports []*sample.Values) {
+	p.set(v, usage{math.NaN(), math.NaN(), math.NaN()})
+	for _, report := range reports {
+		if report.Has(p.Used) {
+			p.offer(v, p.in(report))
+		}
+	}
+}
+
+func (p PoolFeatures) offer(v *sample.Values, u usage) {
+	if !v.Has(p.Used) || u.compare(p.in(v)) > 0 {
+		p.set(v, u)
+	}
+}
+
+func (p PoolFeatures) in(v *sample.Values) usage { return usage{v[p.Used], v[p.Waiting], v[p.Limit]} }
+
+func (p PoolFeatures) set(v *sample.Values, u usage) {
+	v[p.Used], v[p.Waiting], v[p.Limit] = u.used, u.waiting, u.limit
+}
+
+// A poolKind is one library's pools.
+type poolKind struct {
+	name     string
+	features PoolFeatures
+	keys     []string // that may hold a pool's name
+	// facade marks a library that reports, in less detail and under another
+	// name, pools that their own library may report too.
+	facade bool
+}
+
+// usage is a pool's state. Its waiting and its limit may be NaN.
+type usage struct{ used, waiting, limit float64 }
+
+// demand is what is asked of the pool over what it has.
+func (u usage) demand() float64 {
+	switch {
+	case u.limit > 0 && u.waiting > 0:
+		return (u.used + u.waiting) / u.limit
+	case u.limit > 0:
+		return u.used / u.limit
+	case u.waiting > 0: // so its limit is what it has in use
+		return 1 + u.waiting/max(u.used, 1)
+	}
+	return 0
+}
+
+// compare orders pools by demand. Ties go to a known limit, then the smaller
+// one, so that the same pool stands for an idle JVM every time.
+func (u usage) compare(other usage) int {
+	return cmp.Or(
+		cmp.Compare(u.demand(), other.demand()), cmp.Compare(-u.limit, -other.limit),
+		cmp.Compare(u.waiting, other.waiting), cmp.Compare(u.used, other.used),
+	)
+}
+
+// A poolReading gathers the series of one pool.
+type poolReading struct {
+	kind    *poolKind
+	figures [poolQueueRoom - poolUsed + 1]float64
+}
+
+func newPoolReading(kind *poolKind) poolReading {
+	r := poolReading{kind: kind}
+	for i := range r.figures {
+		r.figures[i] = math.NaN()
+	}
+	return r
+}
+
+// unbounded is a size above which a pool or queue has Integer.MAX_VALUE, or near it.
+const unbounded = 1 << 30
+
+// usage returns the pool's state, unless it can say nothing about exhaustion.
+func (r *poolReading) usage() (u usage, ok bool) {
+	figure := func(slot Slot) float64 { return r.figures[slot-poolUsed] }
+	u = usage{figure(poolUsed), figure(poolWaiting), figure(poolLimit)}
+	switch room := figure(poolQueueRoom); {
+	case room+u.waiting > math.MaxInt32:
+		// Only a scheduler's queue has as much room with tasks as without. They are not due yet.
+		return u, false
+	case room > unbounded, math.IsNaN(u.limit) && figure(poolCore) > 0:
+		u.limit = max(figure(poolCore), 1) // an executor grows only when its queue is full
+	case math.IsNaN(u.limit):
+		u.limit = u.used + figure(poolIdle)
+	}
+	if u.limit > unbounded || u.limit == 0 {
+		u.limit = math.NaN()
+	}
+	// A single thread is there to be busy.
+	single := r.kind.features == WorkerPool && u.limit == 1 && !(u.waiting > 0)
+	return u, !single && !math.IsNaN(u.used)
+}
+
+// choosePools sets each sort of pool's features from the one nearest to exhaustion.
+func choosePools(pools map[uint32]poolReading, v *sample.Values) {
+	connectionLimits := map[float64]bool{}
+	for _, facades := range []bool{false, true} {
+		for _, r := range pools {
+			u, ok := r.usage()
+			if !ok || r.kind.facade != facades || facades && connectionLimits[u.limit] {
+				continue
+			}
+			p := r.kind.features
+			if !facades && p == ConnectionPool {
+				connectionLimits[u.limit] = true
+			}
+			p.offer(v, u)
+		}
+	}
+}
