@@ -121,6 +121,7 @@ func (e *entity) addContainer(s *sample.Sample) {
 	if !s.Values.Has(sample.MemoryResident) {
 		s.Values[sample.MemoryResident] = around[sample.MemoryResident]
 	}
+	e.override(&s.Values, e.time)
 }
 
 // isDown reports whether src says that the JVM cannot be scraped, and no other source has heard from it.

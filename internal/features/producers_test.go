@@ -224,6 +224,13 @@ func TestOwnSeriesWinOverBuiltInOnes(t *testing.T) {
 	requireValues(t, values{sample.HeapUsed: 7, sample.OldUsed: 5, sample.Requests: 2}, got)
 }
 
+func TestOwnSeriesWinOverTheContainers(t *testing.T) {
+	f := mapped(t, config.CustomSeries{Metric: "app_budget", Feature: "memory_limit"})
+	got := f.add(measured("k8s.pod.name=shop-1,k8s.container.name=app", booted, at(0), heap(5), gauge("app_budget", 70), gauge("container.memory.working_set", 9)))
+	require.Len(t, got, 2)
+	requireValues(t, values{sample.HeapUsed: 5, sample.MemoryWorkingSet: 9, sample.MemoryLimit: 70}, got[0])
+}
+
 func TestOwnSeriesUnderANewerFeaturesNameIsStillWatched(t *testing.T) {
 	got := steady(mapped(t, config.CustomSeries{Metric: "failures_total", Feature: "errors"}), heap(5), counter("failures_total", 2))
 	assert.Equal(t, []sample.CustomValue{{Name: "errors", Value: 2}}, got.Custom)
