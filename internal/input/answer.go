@@ -160,8 +160,7 @@ func answerExport(matrix model.Matrix, name string, recognize func(string) bool)
 				return nil, fmt.Errorf("two answers have different values for %.200s, a series without a name; save each query in a file of its own", feature)
 			}
 			nameless[feature] = stream.Values
-			e.note = "series without a __name__, as rate(), sum() and arithmetic leave them, are read as custom features. " +
-				"To have a JVM or container recognised, query its metrics by their bare names"
+			e.note = "series without a __name__, as rate(), sum() and arithmetic leave them, are read as custom features. " + bareNamesAdvice
 		case isKnown(stream.Metric, recognize):
 			withJob(stream.Metric, name)
 			e.known = append(e.known, &resample.Series{SampleStream: *stream, Counter: isCounter(stream)})

@@ -24,6 +24,8 @@ type export struct {
 	note       string
 }
 
+const bareNamesAdvice = "To have a JVM or container recognised, query the metrics that docs/inputs.md lists by their bare names."
+
 // withJob drops empty labels, as Prometheus does, and names the job unless the labels do.
 func withJob(labels model.Metric, job string) model.Metric {
 	maps.DeleteFunc(labels, func(_ model.LabelName, value model.LabelValue) bool { return value == "" })

@@ -76,6 +76,9 @@ func TestColumnsThatDescribeNobodyStayCustom(t *testing.T) {
 		require.Len(t, samples, 1, headers)
 		assert.Equal(t, []sample.CustomValue{{Name: headers[0], Value: 1}, {Name: headers[1], Value: 2}}, samples[0].Custom)
 	}
+	_, _, notes := readNoting(t, write(t, "rate.csv", panel([]string{`{job="a"}`}, "1")))
+	assert.Contains(t, strings.Join(notes, ""), `such as {job="a"}, are read as custom features`)
+
 	samples, _, _ := readNoting(t, write(t, "shop.csv", panel([]string{"jvm_class_count"}, "1")))
 	assert.Len(t, ofKind(samples, topology.JVM), 1)
 }
@@ -170,6 +173,12 @@ func TestAStallOnAFineGridStaysOne(t *testing.T) {
 		}
 		require.InDelta(t, want, s.Values[sample.CPU], 1e-9, s.Time)
 	}
+}
+
+func TestWhatAQueryRepeatsOfADeadTargetIsDropped(t *testing.T) {
+	cpu := ranged("jvm_cpu_time_seconds_total", 0, 1200+285, 15, func(s int) int { return min(s, 1200) })
+	samples, _, _ := readNoting(t, write(t, "cpu.json", matrixAnswer(cpu)))
+	assert.Equal(t, timeAt(1200), samples[len(samples)-1].Time)
 }
 
 func TestRoundedCounter(t *testing.T) {

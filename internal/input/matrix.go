@@ -48,14 +48,15 @@ func matrixRecords(matrix model.Matrix, span time.Duration, target int) iter.Seq
 	}
 }
 
-// snapshot returns the last value of every series, as if it were measured at the given time.
+// snapshot returns the largest value of every series, as if it were measured at the given time.
 func snapshot(matrix model.Matrix, at time.Time) pmetric.Metrics {
-	last := make(model.Matrix, len(matrix))
+	moment := make(model.Matrix, len(matrix))
 	for i, stream := range matrix {
-		pair := model.SamplePair{Timestamp: model.TimeFromUnixNano(at.UnixNano()), Value: stream.Values[len(stream.Values)-1].Value}
-		last[i] = &model.SampleStream{Metric: stream.Metric, Values: []model.SamplePair{pair}}
+		pair := slices.MaxFunc(stream.Values, func(a, b model.SamplePair) int { return cmp.Compare(a.Value, b.Value) })
+		pair.Timestamp = model.TimeFromUnixNano(at.UnixNano())
+		moment[i] = &model.SampleStream{Metric: stream.Metric, Values: []model.SamplePair{pair}}
 	}
-	for _, md := range promql.NewPage(last).Requests(scrapeSpan) {
+	for _, md := range promql.NewPage(moment).Requests(scrapeSpan) {
 		return md
 	}
 	return pmetric.NewMetrics()

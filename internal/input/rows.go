@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"iter"
 	"math"
@@ -34,6 +35,8 @@ func readTable(text io.Reader, name string, recognize func(string) bool) (conten
 	for column, labels := range headers {
 		if labels != nil {
 			e.known = append(e.known, columnSeries(t, column, labels))
+		} else if parseHeader(t.Columns[column]) != nil && e.note == "" {
+			e.note = fmt.Sprintf("columns that name no known metric, such as %.100s, are read as custom features. %s", t.Columns[column], bareNamesAdvice)
 		}
 	}
 	e.rows = func(withKnown bool) iter.Seq2[time.Time, []sample.CustomValue] {

@@ -37,6 +37,9 @@ func Restore(pieces []*Series) (matrix model.Matrix) {
 	}
 	for _, together := range subjects {
 		interval := scrapeInterval(together)
+		if interval > 0 && interval < lookback/2 {
+			dropStale(together)
+		}
 		for _, s := range together {
 			if s.Counter && (s.Rounded || interval > s.step) {
 				s.smooth(interval)
