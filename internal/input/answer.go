@@ -72,7 +72,7 @@ func readAnswers(text io.Reader, name string, recognize func(string) bool) (cont
 
 func decodeAnswer(text []byte, into any) error {
 	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("not an answer of Prometheus' query API: %.200s", err)
+		return fmt.Errorf("not an answer of Prometheus' query API: %.200s", err.Error()) // it may quote much of the file
 	}
 	return nil
 }

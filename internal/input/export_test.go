@@ -156,7 +156,7 @@ func TestCountersOnAGridFinerThanTheScrapes(t *testing.T) {
 	for _, c := range []struct{ scrape, step int }{{60, 15}, {40, 15}, {60, 45}, {30, 30}} {
 		cpu := ranged("jvm_cpu_time_seconds_total", 0, hour, c.step, func(s int) int { return 2 * ((s + 7) / c.scrape * c.scrape) })
 		samples, _, _ := readNoting(t, write(t, "cpu.json", matrixAnswer(cpu)))
-		require.Greater(t, len(samples), hour/c.step*9/10)
+		require.InDelta(t, hour/c.scrape, len(samples), float64(hour/c.scrape)*0.4)
 		for _, s := range samples[1:] {
 			require.InDelta(t, 2, s.Values[sample.CPU], 0.03, "%+v at %v", c, s.Time)
 		}

@@ -23,7 +23,7 @@ func changes(pairs []model.SamplePair) []model.SamplePair {
 func scrapeInterval(together []*Series) (interval model.Time) {
 	for _, s := range together {
 		changed := changes(s.Values)[1:] // the first sample may be old already
-		if len(changed) < fewestChanges {
+		if len(changed) < fewestChanges || s.Rounded {
 			continue
 		}
 		waits := make([]model.Time, len(changed)-1)

@@ -45,7 +45,7 @@ func Restore(pieces []*Series) (matrix model.Matrix) {
 				s.smooth(interval)
 			}
 		}
-		align(together)
+		align(together, interval)
 	}
 	for _, s := range all {
 		if len(s.Values) > 0 {
@@ -96,15 +96,18 @@ func gridStep(pairs []model.SamplePair) model.Time {
 	return step
 }
 
-// align puts series on the coarsest of their grids, where each has a value at every point.
-func align(together []*Series) {
+// align puts series on the coarsest of their grids, where each has a value at
+// every point. It keeps about one point a scrape: windows are counted in samples,
+// so repeats would make a moment look like a trend.
+func align(together []*Series, interval model.Time) {
 	finest := slices.MinFunc(together, func(a, b *Series) int { return cmp.Compare(a.step, b.step) }).step
 	together = slices.DeleteFunc(together, func(s *Series) bool { return s.step > maxCoarsening*finest || len(s.Values) == 0 })
 	if len(together) == 0 {
 		return
 	}
 	lead := slices.MaxFunc(together, func(a, b *Series) int { return cmp.Compare(a.step, b.step) })
-	step, phase := lead.step, lead.Values[0].Timestamp%lead.step
+	step := lead.step * max(1, interval/lead.step)
+	phase := lead.Values[0].Timestamp % step
 	for _, s := range together {
 		aligned := s.Values[:0]
 		for i, pair := range s.Values {

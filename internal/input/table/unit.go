@@ -62,7 +62,7 @@ func (g *grid) unit(column int) (Unit, error) {
 		if isMissing(cell) || cell == "0" {
 			continue
 		}
-		if !strings.Contains("0123456789.,", cell[len(cell)-1:]) {
+		if strings.TrimRight(cell, "0123456789.,") == cell {
 			_, written := bare(cell)
 			if own = written.unit; own == Plain {
 				continue // it is no number, which is said when it is read
