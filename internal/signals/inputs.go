@@ -81,7 +81,8 @@ func (s *Schema) Data(t Table) *detectors.Data {
 	if s.kind == topology.JVM {
 		boundLiveSet(t.Rows, peak, common)
 		for _, load := range []Signal{Requests, Allocation} {
-			if use(int(load), detectors.Input{}) {
+			// A JVM that only answers probes has requests, but they are always zero.
+			if peak[load] > 0 && use(int(load), detectors.Input{}) {
 				data.Load = load.String()
 				break
 			}
