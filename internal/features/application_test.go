@@ -182,6 +182,15 @@ func TestConsumerLagFollowsARebalance(t *testing.T) {
 	requireValues(t, values{sample.ConsumerLag: 5}, f.one(jvm(10, springHeap, lag("0", 5), worst)))
 }
 
+func TestATopicUnderTwoSpellingsCountsOnce(t *testing.T) {
+	var readings []reading
+	for _, labels := range []string{"client_id=a,topic=shop.orders", "client_id=a,topic=shop_orders", "client_id=b,topic=shop.orders", "client_id=a,topic=mail"} {
+		readings = append(readings, counterOf("kafka_consumer_fetch_manager_records_consumed_total", 2, labels),
+			gauge("kafka_consumer_fetch_manager_records_lag", 5, labels, "partition=0"))
+	}
+	requireValues(t, values{sample.Messages: 6, sample.ConsumerLag: 15}, spring(t, readings...))
+}
+
 func TestPoolsAloneAreNoJVM(t *testing.T) {
 	f := newFeed(t)
 	for i := range 3 {

@@ -118,9 +118,11 @@ func TestFlinkProcessesAreApart(t *testing.T) {
 			gauge(taskManager, 1, pushed("a"), "host=h,tm_id=one"), gauge(taskManager, 2, pushed("b"), "host=h,tm_id=two"), gauge(jobManager, 3, pushed("c"), "host=h")),
 		measured("k8s.pod.name=sums-0,service.name=pods,service.instance.id=10.0.0.2:9249", offline, at(0), gauge(taskManager, 4, "host=h,tm_id=three")),
 		measured("service.name=flink,service.instance.id=tm:9249", offline, at(0), gauge(taskManager, 5, "host=h,tm_id=four")),
+		measured("k8s.pod.name=pushes-0,service.name=flink", offline, at(0), gauge(taskManager, 6, "host=h,tm_id=five")),
 	)
 	assert.Equal(t, map[string]float64{
 		"etl-taskmanager one": 1, "etl-taskmanager two": 2, "etl-jobmanager h": 3, "sums sums-0": 4, "flink-taskmanager tm:9249": 5,
+		"pushes pushes-0": 6,
 	}, byEntity(got, sample.HeapUsed))
 }
 
@@ -235,4 +237,8 @@ func TestOwnSeriesUnderANewerFeaturesNameIsStillWatched(t *testing.T) {
 	got := steady(mapped(t, config.CustomSeries{Metric: "failures_total", Feature: "errors"}), heap(5), counter("failures_total", 2))
 	assert.Equal(t, []sample.CustomValue{{Name: "errors", Value: 2}}, got.Custom)
 	requireValues(t, values{sample.Errors: 2}, got)
+
+	got = steady(mapped(t, config.CustomSeries{Metric: "kills_total", Feature: "oom_kills"}), heap(5), counter("kills_total", 2))
+	assert.Equal(t, []sample.CustomValue{{Name: "oom_kills", Value: 2}}, got.Custom, "a rate, as for any counter of one's own")
+	requireValues(t, values{sample.OOMKills: 22}, got)
 }

@@ -31,6 +31,7 @@ type series struct {
 const groupBits, hashBits = 20, 36
 
 func seriesKey(route *dialect.Route, attrs pcommon.Map, attributeHash uint64) uint64 {
+	attributeHash = route.Series(attrs, attributeHash)
 	key := uint64(route.Rank) << (groupBits + hashBits)
 	if group := route.Group(attrs); group != 0 {
 		return key | group%(1<<groupBits)<<hashBits | attributeHash%(1<<hashBits)

@@ -26,51 +26,66 @@ type Catalog [Timer + 1]map[string][]Match
 // its metric may turn out to have.
 func NewCatalog(series []CustomSeries) Catalog {
 	indexes := [...]index{Level: newIndex(), Counter: newIndex(), Timer: newIndex()}
-	for i, s := range series {
-		d := s.dialect()
-		for rank, form := range []Form{Level, Counter, Timer} {
-			indexes[form].addRule(d, len(all)+i, rank)
+	number := len(all)
+	for _, s := range series {
+		for _, d := range s.dialects() {
+			for rank, form := range []Form{Level, Counter, Timer} {
+				indexes[form].addRule(d, number, rank)
+			}
+			number++
 		}
 	}
 	return Catalog{Level: indexes[Level].names, Counter: indexes[Counter].names, Timer: indexes[Timer].names}
 }
 
-func (s CustomSeries) dialect() *Dialect {
-	d := &Dialect{Kind: s.Kind, CustomFeature: s.Feature, where: s.Where}
-	f, builtIn := sample.FeatureNamed(s.Feature)
-	d.Overrides = builtIn && s.Kind != topology.Custom
+func (s CustomSeries) dialects() []*Dialect {
+	switch f, builtIn := sample.FeatureNamed(s.Feature); {
+	case !builtIn || s.Kind == topology.Custom:
+		return []*Dialect{s.watched()}
+	case f.IsReserved():
+		return []*Dialect{s.mappedOnto(f)}
+	default: // a stored model may have the series as an input
+		return []*Dialect{s.watched(), s.mappedOnto(f)}
+	}
+}
 
-	untyped, auxiliary := Level, s.Kind != topology.Custom
-	var number, timer []Term
-	if !d.Overrides || !f.IsReserved() {
-		number, timer = scaled(Custom, s.Scale), []Term{{Slot: Custom, Count: s.Scale}}
-	}
-	if d.Overrides {
-		number = append(number, scaled(f, s.Scale)...)
-		if slices.Contains(timesSpent, f) {
-			timer = append(timer, scaled(f, s.Scale)...)
-		} else {
-			timer = append(timer, Term{Slot: Slot(f), Count: s.Scale})
-		}
-		if slices.Contains(neverZero, f) {
-			untyped = Nonzero
-		}
-		if slices.Contains(evidence[s.Kind], f) { // it is now a producer like any other
-			d.CustomFeature, auxiliary = "", false
-		}
-	}
-	counter := Counter
+// watched makes the series a feature of its own.
+func (s CustomSeries) watched() *Dialect {
+	return s.dialect(Level, Counter, Term{Slot: Custom, Count: s.Scale}, s.Kind != topology.Custom)
+}
+
+// mappedOnto makes the series stand for a built-in feature.
+func (s CustomSeries) mappedOnto(f sample.Feature) *Dialect {
+	level, counter, timer := Level, Counter, Term{Slot: Slot(f), Count: s.Scale}
 	switch {
-	case d.Overrides && (f == sample.Restarts || f == sample.OOMKills && !s.Rate): // counts, although they only rise
+	case slices.Contains(neverZero, f):
+		level = Nonzero
+	case slices.Contains(timesSpent, f):
+		timer.Value, timer.Count = s.Scale, 0
+	case f == sample.Restarts, f == sample.OOMKills: // counts so far
 		counter = Level
-	case s.Rate || strings.HasSuffix(s.Metric, "_total"):
-		untyped = Counter
+	}
+	isEvidence := slices.Contains(evidence[s.Kind], f)
+	d := s.dialect(level, counter, timer, !isEvidence)
+	d.Overrides = true
+	if isEvidence { // it is a producer like any other
+		d.CustomFeature = ""
+	}
+	return d
+}
+
+// dialect has a rule for an untyped number, one for a counter and one for a timer.
+func (s CustomSeries) dialect(untyped, counter Form, timer Term, auxiliary bool) *Dialect {
+	if s.Rate || strings.HasSuffix(s.Metric, "_total") {
+		untyped = counter
 	}
 	rule := func(form Form, terms []Term) Rule {
 		return Rule{name: s.Metric, Form: form, Auxiliary: auxiliary, terms: terms}
 	}
-	d.rules = []Rule{rule(untyped, number), rule(counter, number), rule(Timer, timer)}
-	return d
+	number := scaled(timer.Slot, s.Scale)
+	return &Dialect{Kind: s.Kind, CustomFeature: s.Feature, where: s.Where, rules: []Rule{
+		rule(untyped, number), rule(counter, number), rule(Timer, []Term{timer}),
+	}}
 }
 
 var (
@@ -88,6 +103,7 @@ var (
 	neverZero  = []sample.Feature{
 		sample.CPULimit, sample.CPURequest, sample.CPUCount, sample.HeapLimit, sample.OldLimit, sample.OldAfterGC, sample.MetaspaceLimit,
 		sample.DirectLimit, sample.ThreadsLimit, sample.OpenFilesLimit, sample.MemoryLimit, sample.MemoryRequest,
+		sample.CodeCacheLimit, sample.ConnectionsLimit, sample.WorkersLimit,
 	}
 )
 

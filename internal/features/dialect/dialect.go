@@ -85,6 +85,9 @@ type Rule struct {
 	// per lists the attributes that may name the pool or service that a series is of.
 	per  []attribute
 	pool *poolKind
+	// perTopic marks a Kafka client's metric. Some report a topic with a dot in
+	// its name a second time, with an underscore there.
+	perTopic bool
 }
 
 const anyPrefix = "…"

@@ -108,7 +108,7 @@ func listener(name string, messages Slot) Rule {
 
 // consumed reads a Kafka client's count, which it has both in all and by topic.
 func consumed(name, topic string) Rule {
-	return Rule{name: name, where: conditions{"topic": topic}, Form: Counter, Sporadic: true, Auxiliary: true, terms: into(kafkaMessages)}
+	return Rule{name: name, where: conditions{"topic": topic}, perTopic: true, Form: Counter, Sporadic: true, Auxiliary: true, terms: into(kafkaMessages)}
 }
 
 // withServiceLabel is for a metric that has the gRPC service in the label that

@@ -52,6 +52,24 @@ func (r *Rule) Group(attrs pcommon.Map) uint64 {
 	return hash
 }
 
+var kafkaClient, kafkaTopic, kafkaPartition = attributes("client.id", "client-id"), attributes("topic"), attributes("partition")
+
+// Series returns what tells a point's series from the rule's others, given a
+// hash of its name and attributes.
+func (r *Rule) Series(attrs pcommon.Map, hash uint64) uint64 {
+	if !r.perTopic {
+		return hash
+	}
+	hash = xxh3.HashString(text(attrs, kafkaClient))
+	if partition, ok := first(attrs, kafkaPartition); ok {
+		hash = xxh3.HashStringSeed(partition.AsString(), hash)
+	}
+	for word := range strings.FieldsFuncSeq(text(attrs, kafkaTopic), func(c rune) bool { return c == '.' || c == '_' }) {
+		hash = xxh3.HashStringSeed(word, hash)
+	}
+	return hash
+}
+
 // Scale returns the factor that takes values of the given unit to the base unit.
 func (m *Match) Scale(unit string) float64 {
 	if m.scale != 0 {

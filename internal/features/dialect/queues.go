@@ -100,5 +100,5 @@ func (k *poolKind) rule(slot Slot, where conditions, names ...string) Rule {
 }
 
 func lag(name string, where conditions) Rule {
-	return Rule{name: name, where: where, Sporadic: true, Auxiliary: true, terms: into(sample.ConsumerLag)}
+	return Rule{name: name, where: where, perTopic: true, Sporadic: true, Auxiliary: true, terms: into(sample.ConsumerLag)}
 }

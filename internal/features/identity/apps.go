@@ -35,16 +35,18 @@ func Flink(role string) View {
 		id.Overlay(point)
 		f := &id.fields
 		process, pushedAs := Label(point, "tm_id", "host"), Label(point, "exported_job")
-		gateway := pushedAs != "" || f[instance] == "" || strings.HasSuffix(f[instance], ":9091") || strings.Contains(f[pod], "pushgateway")
-		cluster := withoutRandomSuffix(cmp.Or(pushedAs, f[service], f[job], "flink"))
-		if !strings.Contains(cluster, role) { // the two roles are different programs
-			cluster += "-" + role
+		name := cmp.Or(pushedAs, f[service], f[job], "flink")
+		workload := withoutRandomSuffix(name)
+		gateway := pushedAs != "" || workload != name || f[instance] == "" && f[pod] == "" ||
+			strings.HasSuffix(f[instance], ":9091") || strings.Contains(f[pod], "pushgateway")
+		if !strings.Contains(workload, role) { // the two roles are different programs
+			workload += "-" + role
 		}
 		switch {
 		case gateway && process != "":
-			id.becomeRemote(cluster, process)
+			id.becomeRemote(workload, process)
 		case f[pod] == "":
-			f[service] = cluster
+			f[service] = workload
 		}
 		return true
 	}
