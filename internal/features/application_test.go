@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/sample"
 )
 
@@ -94,6 +95,12 @@ func TestGRPCBesideTheTargetsServiceLabel(t *testing.T) {
 		timer("grpc_server_processing_duration_seconds", 1, 2, "service=shop,exported_service=shop.Cart"),
 		timer("grpc_server_processing_duration_seconds", 1, 9, "service=shop,exported_service=grpc.health.v1.Health"))
 	requireValues(t, values{sample.Requests: 2}, got)
+}
+
+func TestAScrapeThatBeginsWithGRPCStillNamesItsWorkload(t *testing.T) {
+	got := configured(t, config.Input{WorkloadAttribute: "team"}).one(measured(shop+",team=store", booted, epoch,
+		timer("grpc_server_processing_duration_seconds", 1, 2, "service=shop.Cart"), springHeap))
+	assert.Equal(t, "store", got.Entity.Workload.Name)
 }
 
 func TestRequestsWithoutTimesGiveNoLatency(t *testing.T) {

@@ -29,7 +29,7 @@ func (r *Router) Route(metric string, point pcommon.Map) string {
 	id, matches := &r.subject, dialect.Lookup(metric)
 	for i := range matches {
 		d := matches[i].Dialect
-		if *id = r.resource; !matches[i].Accepts(point) || matches[i].Route(point) == nil || !id.See(d.View, point) {
+		if *id = r.resource; !matches[i].Accepts(point) || matches[i].Route(point) == nil || !id.See(matches[i].View(), point) {
 			continue
 		}
 		switch {

@@ -138,7 +138,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 			continue
 		}
 		of := resource
-		if namesSubject || d.View != nil || d.Kind == topology.Node {
+		if namesSubject || match.View() != nil || d.Kind == topology.Node {
 			if of = s.subjectOf(match, resource, attrs); of == nil {
 				continue
 			}
@@ -172,7 +172,7 @@ func (s *scanner) scanMetric(m pmetric.Metric, match *dialect.Match, resource *s
 func (s *scanner) subjectOf(match *dialect.Match, resource *subject, attrs pcommon.Map) *subject {
 	d, of := match.Dialect, &s.scratch
 	*of = *resource
-	if !of.See(d.View, attrs) {
+	if !of.See(match.View(), attrs) {
 		return nil
 	}
 	if d.Kind == topology.Node {

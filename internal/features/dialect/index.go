@@ -58,11 +58,6 @@ func wordBefore(name string, start int) int {
 
 func (x index) addRule(d *Dialect, number, rank int) {
 	rule, router := &d.rules[rank], newRouter(d, rank)
-	if rule.view != nil {
-		seen := *d
-		seen.View = rule.view
-		d = &seen
-	}
 	add := func(pattern string, salt uint64, u unit, suffixes map[string]Part) {
 		pattern, prefixed := strings.CutPrefix(pattern, anyPrefix)
 		for name, router := range router.expand(pattern) {

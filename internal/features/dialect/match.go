@@ -5,6 +5,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/foreshock/foreshock/internal/features/identity"
 )
 
 // Match is a rule under one spelling of its metric's name.
@@ -79,6 +81,14 @@ func (m *Match) Scale(unit string) float64 {
 		return scale
 	}
 	return assumed[m.unit]
+}
+
+// View returns what finds the subject of the match's points, or nil.
+func (m *Match) View() identity.View {
+	if view := m.router.rule.view; view != nil {
+		return view
+	}
+	return m.Dialect.View
 }
 
 // Accepts reports whether a point with these attributes is of the match's
