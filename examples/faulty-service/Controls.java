@@ -11,10 +11,10 @@ final class Controls {
   private final Requests requests;
   private final Readings readings;
 
-  Controls(Faults faults, Requests requests) {
+  Controls(Faults faults, Requests requests, Readings readings) {
     this.faults = faults;
     this.requests = requests;
-    this.readings = new Readings(requests);
+    this.readings = readings;
   }
 
   void serve(int port) throws IOException {

@@ -66,6 +66,7 @@ final class Faults implements Runnable {
     add("loop", 0.005, this::burn);
     add("deadlock", 0.2, every(1, Faults::deadlockTwoThreads));
     add("classleak", 50, every(1, () -> LEAKED.add(instanceOfNewClass())));
+    add("loaderleak", 50, every(1, () -> LEAKED.add(RuleLoader.newRule())));
     add("directleak", 0.5, every(CHUNK_MB, () -> LEAKED.add(ByteBuffer.allocateDirect(CHUNK_BYTES))));
     add("warmcache", 0.2, every(CHUNK_MB, this::warmCache));
     add("fullgc", 1, progress -> collectOnce());
@@ -76,6 +77,12 @@ final class Faults implements Runnable {
     add("poolhang", 0.05, every(1, shop::hangOneWorker));
     add("slowdown", 0.05, extra -> shop.effort = 1 + extra);
     add("surge", 1.0 / 60, progress -> surge(load, progress));
+    if (shop.connections.exist()) {
+      add("connleak", 0.05, every(1, shop.connections::leakOne));
+    }
+    if (shop.dependency.exists()) {
+      add("slowcall", 1, extra -> shop.dependency.extraMillis = extra);
+    }
   }
 
   /** Returns the fault of that name, or null. */

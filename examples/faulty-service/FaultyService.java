@@ -10,12 +10,14 @@ public final class FaultyService {
 
     Requests requests = new Requests();
     Sessions sessions = new Sessions(Integer.getInteger("session.kb", 0), Integer.getInteger("session.seconds", 60));
-    Shop shop = new Shop(sessions, requests);
+    Connections connections = new Connections(Integer.getInteger("connections", 0));
+    Dependency dependency = new Dependency(number("dependency.ms", 0));
+    Shop shop = new Shop(sessions, connections, dependency, requests);
     Load load = new Load(shop, number("load.rate", 100), number("load.period", 30), Long.getLong("load.seed", 1));
     Faults faults = new Faults();
     faults.addThoseOf(shop, load);
     new Thread(load, "load").start();
-    new Controls(faults, requests).serve(args.length > 0 ? Integer.parseInt(args[0]) : 8080);
+    new Controls(faults, requests, new Readings(shop::writeTo)).serve(args.length > 0 ? Integer.parseInt(args[0]) : 8080);
   }
 
   /** Ends the JVM on any thread's error, as a supervised service would. */

@@ -21,8 +21,8 @@ final class Otlp {
     point(name, unit, "\"sum\":{\"isMonotonic\":true," + CUMULATIVE, number(value));
   }
 
-  void gauge(String name, String unit, Number value) {
-    point(name, unit, "\"gauge\":{", number(value));
+  void gauge(String name, String unit, Number value, Object... labels) {
+    point(name, unit, "\"gauge\":{", number(value), labels);
   }
 
   void durations(String name, long count, double seconds, Object... labels) {
@@ -50,11 +50,16 @@ final class Otlp {
   private static String attributes(Object... labels) {
     StringJoiner all = new StringJoiner(",", "\"attributes\":[", "]");
     for (int i = 0; i < labels.length; i += 2) {
-      Object value = labels[i + 1];
-      String typed = value instanceof Boolean ? "\"boolValue\":" + value : "\"stringValue\":" + quote(value);
-      all.add("{\"key\":" + quote(labels[i]) + ",\"value\":{" + typed + "}}");
+      all.add("{\"key\":" + quote(labels[i]) + ",\"value\":{" + typed(labels[i + 1]) + "}}");
     }
     return all.toString();
+  }
+
+  private static String typed(Object value) {
+    if (value instanceof Integer) {
+      return "\"intValue\":" + quote(value);
+    }
+    return value instanceof Boolean ? "\"boolValue\":" + value : "\"stringValue\":" + quote(value);
   }
 
   private static String quote(Object text) {

@@ -15,16 +15,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Reads this JVM's MXBeans under the names of the OpenTelemetry semantic conventions. */
 final class Readings {
   private final String service = System.getProperty("service.name", "faulty-service");
   private final String instance = System.getProperty("service.instance.id", UUID.randomUUID().toString());
   private final String cpuLimit = System.getProperty("cpu.limit");
-  private final Requests requests;
+  private final Consumer<Otlp> application;
 
-  Readings(Requests requests) {
-    this.requests = requests;
+  Readings(Consumer<Otlp> application) {
+    this.application = application;
   }
 
   /** Returns the present readings as one OTLP/JSON request on one line. */
@@ -36,7 +37,7 @@ final class Readings {
     ClassLoadingMXBean classes = ManagementFactory.getClassLoadingMXBean();
     otlp.level("jvm.class.count", "{class}", classes.getLoadedClassCount());
     otlp.counter("jvm.class.loaded", "{class}", classes.getTotalLoadedClassCount());
-    requests.writeTo(otlp);
+    application.accept(otlp);
     return otlp.request(
         "service.name", service,
         "service.instance.id", instance,

@@ -1,24 +1,24 @@
-/** Counts the requests that were served and refused. */
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Counts the requests that were answered and refused. */
 final class Requests {
-  private long served;
-  private long servedNanos;
-  private long refused;
+  private final Durations answered = new Durations("http.server.request.duration");
+  private final AtomicLong refused = new AtomicLong();
 
-  /** Counts a request that took so long, queueing included. */
-  synchronized void countServed(long nanos) {
-    served++;
-    servedNanos += nanos;
+  /** Counts a request that arrived at that System.nanoTime, so that its queueing is included. */
+  void countAnswered(long arrived, int status) {
+    answered.count(arrived, "http.response.status_code", status);
   }
 
-  synchronized void countRefused() {
-    refused++;
+  void countRefused() {
+    refused.incrementAndGet();
   }
 
-  synchronized long refused() {
-    return refused;
+  long refused() {
+    return refused.get();
   }
 
-  synchronized void writeTo(Otlp otlp) {
-    otlp.durations("http.server.request.duration", served, servedNanos / 1e9);
+  void writeTo(Otlp otlp) {
+    answered.writeTo(otlp);
   }
 }

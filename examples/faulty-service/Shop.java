@@ -1,3 +1,4 @@
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -8,8 +9,9 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
-/** The work: a pool behind a queue ranks offers for a product and caches the page. */
+/** The work: a pool behind a queue looks a product up, ranks its offers and caches the page. */
 final class Shop {
   static final int PRODUCTS = 2200;
   private static final int CACHED_PAGES = 2000;
@@ -22,6 +24,9 @@ final class Shop {
 
   /** How many times a request does its work. */
   volatile double effort = 1;
+
+  final Connections connections;
+  final Dependency dependency;
 
   private final ThreadPoolExecutor workers;
   private final Map<Integer, byte[]> pages =
@@ -37,8 +42,10 @@ final class Shop {
   private final Sessions sessions;
   private final Requests requests;
 
-  Shop(Sessions sessions, Requests requests) {
+  Shop(Sessions sessions, Connections connections, Dependency dependency, Requests requests) {
     this.sessions = sessions;
+    this.connections = connections;
+    this.dependency = dependency;
     this.requests = requests;
     // A full queue sheds requests, so overload does not look like a leak.
     workers =
@@ -60,11 +67,7 @@ final class Shop {
     if (size < MAX_WORKERS && workers.getActiveCount() == size) {
       workers.setCorePoolSize(size + 1);
     }
-    workers.execute(
-        () -> {
-          serve(product);
-          requests.countServed(System.nanoTime() - arrived);
-        });
+    workers.execute(() -> requests.countAnswered(arrived, serve(product)));
   }
 
   /** Makes the worker that takes the next request wait for ever. */
@@ -72,12 +75,29 @@ final class Shop {
     hangsDue.release();
   }
 
-  private void serve(int product) {
+  void writeTo(Otlp otlp) {
+    requests.writeTo(otlp);
+    connections.writeTo(otlp);
+    dependency.writeTo(otlp);
+    // OpenTelemetry has no names for an executor, so these are Micrometer's.
+    otlp.gauge("executor.active", "threads", workers.getActiveCount(), "name", "workers");
+    otlp.gauge("executor.pool.max", "threads", MAX_WORKERS, "name", "workers");
+    otlp.gauge("executor.queued", "tasks", workers.getQueue().size(), "name", "workers");
+  }
+
+  /** Returns the HTTP status. */
+  private int serve(int product) {
     if (hangsDue.tryAcquire()) {
       // If they share a monitor, the first to come waits with it held and the others block behind it.
       synchronized (HANG_ON_MONITOR ? neverReleased : new Object()) {
         neverReleased.acquireUninterruptibly();
       }
+    }
+    try {
+      connections.query();
+      dependency.call();
+    } catch (IOException | InterruptedException | TimeoutException e) {
+      return 500;
     }
     sessions.openOne();
     Random random = new Random(product);
@@ -86,6 +106,7 @@ final class Shop {
       byte[] best = bestOffer(random, 1 + (int) (OFFERS * Math.min(left, 1))).getBytes();
       System.arraycopy(best, 0, page, 0, best.length);
     }
+    return 200;
   }
 
   private static String bestOffer(Random random, int count) {

@@ -21,7 +21,7 @@ import (
 
 var (
 	// unobtainable matches what MXBeans have and hsperfdata has not.
-	unobtainable = regexp.MustCompile(`Code ?(Heap|Cache)|after_last_gc|jvm\.buffer|^http\.| Cycles}`)
+	unobtainable = regexp.MustCompile(`Code ?(Heap|Cache)|after_last_gc|jvm\.buffer|^(http|executor)\.| Cycles}`)
 	// JDK 25 no longer samples eden under Serial and Parallel.
 	unsampledEden = regexp.MustCompile(`^jvm\.memory\.used{heap,(PS )?Eden Space}`)
 	// ZGC updates its counters at collections only, while its MXBeans move on.

@@ -13,18 +13,6 @@ const (
 	maxCPUShare     = 0.95
 )
 
-// totals are a JVM's counters at one moment.
-type totals struct {
-	at         time.Time
-	cpuSeconds float64
-	requests
-}
-
-type requests struct {
-	served, refused float64
-	seconds         float64 // that the served ones took
-}
-
 // breach is a way in which a window broke the rule.
 type breach struct {
 	how  string
@@ -58,7 +46,7 @@ func (j *judge) check(now totals) *breach {
 	case waited > served*maxMeanLatency.Seconds():
 		return &breach{how: fmt.Sprintf("mean latency of %.2f s", waited/served), slow: true}
 	case refused > (served+refused)*maxRefusedShare:
-		return &breach{how: fmt.Sprintf("%.0f of %.0f requests refused", refused, served+refused), slow: true}
+		return &breach{how: fmt.Sprintf("%.0f of %.0f requests refused or failed", refused, served+refused), slow: true}
 	}
 	return nil
 }

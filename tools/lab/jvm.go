@@ -160,25 +160,15 @@ func (j *jvm) read(ctx context.Context) ([]byte, totals, error) {
 	if err != nil {
 		return nil, totals{}, err
 	}
-	var t totals
-	var durations pmetric.HistogramDataPoint
-	for _, metric := range metrics.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics().All() {
-		switch metric.Name() {
-		case "jvm.cpu.time":
-			point := metric.Sum().DataPoints().At(0)
-			t.at, t.cpuSeconds = point.Timestamp().AsTime(), point.DoubleValue()
-		case "http.server.request.duration":
-			durations = metric.Histogram().DataPoints().At(0)
-		}
-	}
+	own := metrics.ResourceMetrics().At(0).ScopeMetrics().At(0).Metrics()
+	t := totalsIn(own)
 	if j.driver == nil {
-		t.served, t.seconds = float64(durations.Count()), durations.Sum()
-		t.refused, err = strconv.ParseFloat(header.Get("Refused-Requests"), 64)
+		shed, err := strconv.ParseFloat(header.Get("Refused-Requests"), 64)
+		t.refused += shed
 		return line, t, err
 	}
 	t.requests = j.driver.sent()
-	durations.SetCount(uint64(t.served))
-	durations.SetSum(t.seconds)
+	t.writeRequests(own.AppendEmpty())
 	line, err = new(pmetric.JSONMarshaler).MarshalMetrics(metrics)
 	return line, t, err
 }

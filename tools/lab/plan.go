@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/confmap"
@@ -21,12 +22,18 @@ var causes = map[string]string{
 	"poolhang":   "deadlock",
 	"slowdown":   "slowdown",
 	"classleak":  "class_leak",
+	"loaderleak": "class_leak",
 	"directleak": "native_leak",
+	"connleak":   "pool_exhaustion",
+	"slowcall":   "slow_dependency",
 	"surge":      "",
 	"warmcache":  "",
 	"fullgc":     "",
 	"normal":     "",
 }
+
+// shopOnly lists the faults that act on the example's requests, each with the property that it needs, if any.
+var shopOnly = map[string]string{"poolhang": "", "slowdown": "", "connleak": "-Dconnections=", "slowcall": "-Ddependency.ms="}
 
 var serviceName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]*$`)
 
@@ -117,7 +124,9 @@ func (p plan) validate() error {
 			cause, known := causes[scenario]
 			require(known, "%s: runs has %q: each must be one of %v", s.Name, scenario, slices.Sorted(maps.Keys(causes)))
 			require(cause == "" || s.Fatal[scenario] > 0, "%s: fatal must say how much %s it takes to fail", s.Name, scenario)
-			require(s.Program != "opensearch" || scenario != "poolhang" && scenario != "slowdown", "%s: only shop can run %s", s.Name, scenario)
+			property, needsShop := shopOnly[scenario]
+			require(!needsShop || s.Program == "shop", "%s: only shop can run %s", s.Name, scenario)
+			require(strings.Contains(s.Flags, property), "%s: flags must have %sN for %s", s.Name, property, scenario)
 		}
 	}
 	return errors.Join(errs...)

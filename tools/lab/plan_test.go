@@ -67,6 +67,8 @@ func TestWrongPlansAreRefused(t *testing.T) {
 		{"runs: [leak,", "runs: [leek,", `runs has "leek"`},
 		{"fatal: {leak:", "fatal: {leek:", "how much leak"},
 		{"program: shop", "program: opensearch", "only shop can run poolhang"},
+		{"-Dconnections=10", "", "flags must have -Dconnections=N for connleak"},
+		{"-Ddependency.ms=20", "", "flags must have -Ddependency.ms=N for slowcall"},
 	} {
 		_, err := parsePlan([]byte(strings.Replace(string(quick), test.from, test.to, 1)))
 		assert.ErrorContains(t, err, test.want)

@@ -1,4 +1,4 @@
-# 35 faults that take minutes, and 14 healthy runs. docs/lab.md describes the settings.
+# 41 faults that take minutes, and 16 healthy runs. docs/lab.md describes the settings.
 concurrency: 30
 stagger: 4s
 training: 15m
@@ -65,6 +65,31 @@ services:
     training_replicas: 1
     fatal: {leak: 490, loop: 0.23, poolhang: 24, slowdown: 28, classleak: 10000, directleak: 96}
     runs: [classleak, leak, poolhang, loop, surge, directleak, slowdown, fullgc]
+
+  # These two have a connection pool and a dependency. A third of their metaspace is in use when healthy.
+  - name: shop-17-calls
+    program: shop
+    jdk: 17
+    flags: >-
+      -XX:+UseG1GC -Xmx128m -XX:MaxMetaspaceSize=14m
+      -Dconnections=10 -Ddependency.ms=20
+    load: 10
+    cpu_limit: 0.25
+    training_replicas: 1
+    fatal: {connleak: 10, slowcall: 220, loaderleak: 1600}
+    runs: [connleak, slowcall, loaderleak, surge]
+
+  - name: shop-8-calls
+    program: shop
+    jdk: 8
+    flags: >-
+      -XX:+UseParallelGC -Xmx128m -XX:MaxMetaspaceSize=20m
+      -Dconnections=20 -Ddependency.ms=50 -Dworkers=4 -Dworkers.max=32
+    load: 15
+    cpu_limit: 0.25
+    training_replicas: 1
+    fatal: {connleak: 20, slowcall: 190, loaderleak: 2000}
+    runs: [loaderleak, normal, connleak, slowcall]
 
   - name: opensearch
     program: opensearch

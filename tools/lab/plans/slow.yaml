@@ -1,6 +1,6 @@
-# 7 faults that take half an hour or more, and 3 healthy runs of over an hour.
+# 10 faults that take half an hour or more, and 4 healthy runs of over an hour.
 # docs/lab.md describes the settings.
-concurrency: 22
+concurrency: 30
 stagger: 4s
 training: 64m
 normal: 63m
@@ -43,3 +43,15 @@ services:
     training_replicas: 4
     fatal: {leak: 225, loop: 0.23}
     runs: [normal, leak, loop]
+
+  - name: slow-17-calls
+    program: shop
+    jdk: 17
+    flags: >-
+      -XX:+UseG1GC -Xmx128m -XX:MaxMetaspaceSize=14m
+      -Dconnections=20 -Ddependency.ms=20 -Dload.period=120
+    load: 10
+    cpu_limit: 0.25
+    training_replicas: 4
+    fatal: {connleak: 20, slowcall: 220, loaderleak: 1600}
+    runs: [normal, connleak, slowcall, loaderleak]
