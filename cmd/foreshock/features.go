@@ -30,7 +30,9 @@ gives levels; rates need two. Replica counts have no kind or entity.`,
 					}
 				}
 				for _, custom := range s.Custom {
-					out.writeEntity(s.Time, s.Entity, text(custom.Name), number(custom.Value))
+					if f, isBuiltIn := sample.FeatureNamed(custom.Name); !isBuiltIn || !s.Values.Has(f) {
+						out.writeEntity(s.Time, s.Entity, text(custom.Name), number(custom.Value))
+					}
 				}
 				for _, fact := range [][2]string{
 					{"controller", s.Controller}, {"runs_in", s.RunsIn}, {"release", s.Release}, {"last_exit", s.LastExit}, {"problem", s.Problem},

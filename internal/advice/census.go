@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/internal/engine"
+	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
 	"github.com/foreshock/foreshock/replicas"
@@ -59,7 +60,7 @@ func (w *Workload) observation() *replicas.Observation {
 			}
 			for _, ent := range g.Entities {
 				missed := w.missedSteps(ent, before)
-				if missed > goneAfterSteps {
+				if missed > goneAfterSteps || ent.Result.State == result.Down {
 					continue
 				}
 				c.Backlog = addKnown(c.Backlog, customValue(ent, w.policy.Backlog))

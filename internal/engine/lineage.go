@@ -11,8 +11,8 @@ import (
 // instance ID, and so as another entity. Its lineage links the two, so that the
 // restart counts.
 type lineage struct {
-	host  string
-	began time.Time // its start, or else its first sample
+	host        string
+	firstSample time.Time
 	// past says what came before it on its host. It is unknown until that is found.
 	past      past
 	succeeded bool
@@ -37,9 +37,9 @@ const (
 // a while, since only time tells a JVM that has ended from one between two samples.
 func (g *Group) traceLineage(ent *Entity, s *sample.Sample, minLifetime time.Duration) {
 	l := &ent.lineage
-	l.host, l.succeeded, l.began = s.Host, false, cmp.Or(s.Started, l.began, s.Time)
+	l.host, l.succeeded, l.firstSample = s.Host, false, cmp.Or(l.firstSample, s.Time)
 	const steps = 4
-	if l.host == "" || l.past != unknownPast || g.Step == 0 || s.Time.Sub(l.began) > max(steps*g.Step, time.Minute) {
+	if l.host == "" || l.past != unknownPast || g.Step == 0 || s.Time.Sub(l.firstSample) > max(steps*g.Step, time.Minute) {
 		return
 	}
 	var before *Entity
@@ -55,10 +55,16 @@ func (g *Group) traceLineage(ent *Entity, s *sample.Sample, minLifetime time.Dur
 		return
 	}
 	before.lineage.succeeded, l.past = true, before.nature(minLifetime)
-	if l.past == ofService {
-		ent.restarts = before.restarts
+	if ent.restarts = before.restarts; l.past == ofService && !isOnSchedule(before.Started, ent.Started) {
 		ent.restarts.Add(s.Time)
 	}
+}
+
+// isOnSchedule reports whether two starts are whole minutes apart, as cron's are.
+func isOnSchedule(first, second time.Time) bool {
+	const jitter = 2 * time.Second
+	apart := second.Sub(first)
+	return !first.IsZero() && apart > jitter && (apart-apart.Round(time.Minute)).Abs() < jitter
 }
 
 // endedBefore reports whether ent fell silent on the newcomer's host shortly before that began.
@@ -67,7 +73,7 @@ func (ent *Entity) endedBefore(newcomer *Entity, step time.Duration) bool {
 		return false
 	}
 	last := ent.answered
-	pause := newcomer.lineage.began.Sub(last)
+	pause := cmp.Or(newcomer.Started, newcomer.lineage.firstSample).Sub(last)
 	return pause > 0 && pause < longestBackOff+step && newcomer.Result.Time.Sub(last) > step*3/2
 }
 

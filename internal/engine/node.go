@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
@@ -31,6 +33,6 @@ func (e *Engine) judgeNode(ent *Entity) {
 
 // OnOverutilizedNode reports whether the entity's node is short of any resource.
 func (e *Engine) OnOverutilizedNode(ent *Entity) bool {
-	u := e.nodes[node{ent.Result.ID.Workload.Cluster, ent.Result.Node}]
+	u := cmp.Or(e.nodes[node{ent.Result.ID.Workload.Cluster, ent.Result.Node}], e.nodes[node{name: ent.Result.Node}])
 	return u != nil && (u.cpu.Over || u.memory.Over)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
@@ -48,10 +49,21 @@ func (g *Group) resume(ent *Entity) {
 		return
 	}
 	delete(g.toResume, state.Name)
+	if ent.isNamesakeOf(&state.Signals) {
+		return
+	}
 	ent.restarts, ent.announced = state.Restarts, cmp.Or(ent.announced, state.Verdict.Warning)
 	if sameProcess := !ent.Started.After(state.Signals.Latest); sameProcess {
 		ent.Tracker.Resume(&state.Signals)
 		ent.judge.Resume(&state.Verdict)
 		ent.Result.Warning = state.Verdict.Warning
 	}
+}
+
+// isNamesakeOf reports whether a state is that of another process, which ran
+// while this one did. State from before clusters were known may be any cluster's.
+func (ent *Entity) isNamesakeOf(s *signals.State) bool {
+	const imprecision = time.Minute // of a start that is worked out from an uptime
+	known := !ent.Started.IsZero() && !s.Started.IsZero()
+	return known && !ent.Started.After(s.Latest) && ent.Started.Sub(s.Started).Abs() > imprecision
 }

@@ -120,14 +120,25 @@ func (e *entity) addContainer(s *sample.Sample) {
 	// Failing this, the working set would stand in, and page cache would look like a leak.
 	if !s.Values.Has(sample.MemoryResident) {
 		s.Values[sample.MemoryResident] = around[sample.MemoryResident]
+		if s.Values.Has(sample.HeapMapped) {
+			s.Values[sample.MemoryResident] += s.Values[sample.HeapMapped]
+		}
 	}
 	e.override(&s.Values, e.time)
 }
 
 // isDown reports whether src says that the JVM cannot be scraped, and no other source has heard from it.
 func (e *entity) isDown(src *source) bool {
+	if src.report.values[sample.Up] != 0 {
+		return false
+	}
 	silence := src.report.time - e.answered
-	return src.report.values[sample.Up] == 0 && silence > src.step*3/2 && silence < longestDown && src.report.time-e.time > src.step/2
+	for _, other := range e.sources {
+		if other.proven {
+			silence = min(silence, src.report.time-other.report.time)
+		}
+	}
+	return silence > src.step*3/2 && silence < longestDown && src.report.time-e.time > src.step/2
 }
 
 // whyUnreadable returns the problem that keeps the source's report from being used, or "".

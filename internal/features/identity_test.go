@@ -375,3 +375,63 @@ func TestAServicesOwnSystemMetricsAreNoNode(t *testing.T) {
 	md.ResourceMetrics().At(0).ScopeMetrics().At(0).Scope().SetName("otelcol/hostmetricsreceiver")
 	assert.Len(t, newFeed(t).Add(md, offline).Samples, 1)
 }
+
+func TestAnInitContainerThatHasEndedIsNoJVMsContainer(t *testing.T) {
+	got := newFeed(t).one(
+		scraped(kubeState, 0, requested(apiRow+",container=app", 1), []reading{counterOf("kube_pod_init_container_status_restarts_total", 0, apiRow, "container=init")}),
+		scraped(target, 0, micrometer(apiRow, 1, 1)))
+	requireValues(t, values{sample.CPURequest: 1}, got)
+}
+
+func TestZGCsHeapIsAddedToItsContainersResidentMemory(t *testing.T) {
+	got := newFeed(t).add(scraped(kubelet, 0, cgroup(apiRow+",container=app,id=/a", 1, 100)),
+		measured(apiContainer, booted, epoch, pool("committed", "ZGC Young Generation", 300), pool("committed", "ZGC Old Generation", 200)))
+	requireValues(t, values{sample.MemoryResident: 550, sample.HeapCommitted: 500}, got[1])
+}
+
+func TestAJVMThatPushesAndIsScrapedThroughItsProxyCountsOnce(t *testing.T) {
+	app, proxy := apiRow+",container=app", apiRow+",container=istio-proxy"
+	got := newFeed(t).steps(0, 60, func(now float64) [][]reading {
+		return [][]reading{
+			scraped(kubelet, now, cgroup(app+",id=/a", now, 700), cgroup(proxy+",id=/b", 0, 60)),
+			scraped(target, now, micrometer(proxy, now, 300)), measured(apiContainer, booted.Add(3*time.Second), at(now), heap(300)),
+		}
+	})
+	assert.Len(t, got, 3, names(got))
+}
+
+func TestAPendingPodDoesNotUndoItsWorkloadsCluster(t *testing.T) {
+	f := newFeed(t)
+	for now := 0.0; now < 1800; now += 30 {
+		scales := f.Add(request(
+			scraped(kubeState, now, requested(dbRow, 1), requested("namespace=prod,pod=db-1,container=app", 1)),
+			scraped(target, now, micrometer(dbRow+",k8s_cluster_name=eu", now, 1)),
+			scraped(kubeState, now, []reading{gauge("kube_statefulset_replicas", 2, "namespace=prod,statefulset=db")})), offline).Scales
+		require.Equal(t, "eu/prod/db", scales[0].Workload.String())
+	}
+}
+
+func TestAJVMIsNotDownWhileAnotherServerScrapesIt(t *testing.T) {
+	f := newFeed(t)
+	for now := 0.0; now < 300; now += 30 {
+		first := append(micrometer(dbRow+",replica=0", now, 1), gauge("up", 1, dbRow, "replica=0"))
+		if now >= 120 {
+			first = []reading{gauge("up", 0, dbRow, "replica=0")}
+		}
+		for _, s := range append(f.add(scraped(target, now, first)), f.add(scraped(target, now+7, micrometer(dbRow+",replica=1", now, 1)))...) {
+			require.False(t, s.IsDown(), s.Time)
+		}
+	}
+}
+
+func TestANewReplicaDoesNotTakeTheFirstOnesName(t *testing.T) {
+	f := newFeed(t)
+	push := func(started time.Time, now float64) []sample.Sample {
+		return f.add(measured("service.name=shop", started, at(now), gauge("jvm.threads.live", 1), in("milliseconds", gauge("process.start.time", float64(started.UnixMilli())))))
+	}
+	push(booted, 0)
+	push(booted, 60)
+	assert.Empty(t, push(at(80), 115))
+	assert.Equal(t, "shop", push(booted, 120)[0].Entity.Name)
+	assert.Equal(t, "shop@2026-03-01T12:01:20.000Z", push(at(80), 175)[0].Entity.Name)
+}

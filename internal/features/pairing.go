@@ -3,6 +3,7 @@ package features
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/topology"
@@ -54,12 +55,19 @@ func (e *entity) pair(jvm *sample.Values) {
 
 // listCandidates brings the candidates into line with the replica's containers.
 func (e *entity) listCandidates() {
-	e.candidates = slices.DeleteFunc(e.candidates, func(c candidate) bool { return len(c.sources) == 0 })
+	e.candidates = slices.DeleteFunc(e.candidates, func(c candidate) bool { return !e.mayRunIn(c.entity) })
 	for _, other := range e.replica.entities {
-		if other.kind == topology.Container && !slices.ContainsFunc(e.candidates, func(c candidate) bool { return c.entity == other }) {
+		if e.mayRunIn(other) && !slices.ContainsFunc(e.candidates, func(c candidate) bool { return c.entity == other }) {
 			e.candidates = append(e.candidates, candidate{other, math.NaN()})
 		}
 	}
+}
+
+// mayRunIn passes over an init container that has shown no usage, unless the JVM names it.
+func (e *entity) mayRunIn(other *entity) bool {
+	return other.kind == topology.Container && slices.ContainsFunc(other.sources, func(src *source) bool {
+		return !src.dialect.InitContainer || other.container == e.container
+	})
 }
 
 // cost is lowest for the likeliest container, and infinite for one that cannot be it.
@@ -120,9 +128,10 @@ func misfit(part, whole float64) float64 {
 
 // isEcho reports whether e is a JVM that the pod serves a second time, through a proxy.
 func (e *entity) isEcho() bool {
+	const disagreement = 30 * time.Second // an agent knows only when it started itself
 	return e.runsIn != nil && e.runsIn.container != e.container && e.started != 0 &&
 		slices.ContainsFunc(e.replica.entities, func(other *entity) bool {
-			return other.kind == topology.JVM && other.container == e.runsIn.container && other.started == e.started && other.lead != nil
+			return other.kind == topology.JVM && other.container == e.runsIn.container && (other.started-e.started).Abs() < disagreement && other.lead != nil
 		})
 }
 

@@ -54,7 +54,7 @@ func newRegistry(cfg config.Input) *registry {
 		replicas:   map[uint64]*replica{},
 		pods:       map[uint64]namesakes{},
 		jvms:       map[uint64]*source{},
-		claims:     claims{},
+		claims:     newClaims(),
 		directory:  directory{},
 		aliases:    map[topology.Workload]topology.Workload{},
 	}
@@ -195,10 +195,11 @@ func (r *registry) inform(rep *replica) {
 
 func (r *registry) noteAlias(rep *replica) {
 	controller := topology.Workload{Cluster: rep.cluster, Namespace: rep.namespace, Name: cmp.Or(rep.owner.Name, rep.guess)}
-	if workload := rep.workload(""); controller == workload || controller.Name == rep.name {
-		delete(r.aliases, controller)
-	} else {
+	switch workload := rep.workload(""); {
+	case controller != workload && controller.Name != rep.name:
 		r.aliases[controller] = workload
+	case rep.service != "": // a pod whose JVM has yet to report must not undo what its peers have shown
+		delete(r.aliases, controller)
 	}
 }
 

@@ -39,6 +39,7 @@ type elder struct {
 }
 
 // oldestStart names the release of an entity that has just given a sample, or returns "".
+// Once the elder is overdue, the others have a round to show which is the oldest now.
 func (w *workload) oldestStart(e *entity) string {
 	if e.started == 0 || e.lead == nil {
 		return ""

@@ -13,6 +13,7 @@ import (
 type counted struct {
 	controller
 	cluster, namespace string
+	byOwner            bool // it is a ReplicaSet whose Deployment reports too
 }
 
 func (x *Extractor) emitScale(src *source) {
@@ -20,7 +21,7 @@ func (x *Extractor) emitScale(src *source) {
 	c.owner = x.registry.directory.ownerOf(&c.controller)
 	name := topology.Workload{Cluster: c.cluster, Namespace: c.namespace, Name: c.owner.Name}
 	if w := x.workload(cmp.Or(x.registry.aliases[name], name), ""); w != nil {
-		if w.addController(src); !w.isCountedByOwner(src) {
+		if w.addController(src); !c.byOwner {
 			x.batch.Scales = append(x.batch.Scales, w.scale(src.report.time))
 		}
 	}
@@ -32,13 +33,16 @@ func (w *workload) addController(src *source) {
 	w.controllers = append(slices.DeleteFunc(w.controllers, func(other *source) bool {
 		return other.subject == src.subject || src.report.time-other.report.time > other.validFor()
 	}), src)
-}
-
-// isCountedByOwner reports whether src is a ReplicaSet whose Deployment reports too.
-func (w *workload) isCountedByOwner(src *source) bool {
-	return src.isReplicaSet() && slices.ContainsFunc(w.controllers, func(other *source) bool {
-		return !other.isReplicaSet() && other.counts.owner == src.counts.owner
-	})
+	src.counts.byOwner = false
+	for _, other := range w.controllers {
+		switch {
+		case other.isReplicaSet() == src.isReplicaSet() || other.counts.owner != src.counts.owner:
+		case src.isReplicaSet():
+			src.counts.byOwner = true
+		default:
+			other.counts.byOwner = true
+		}
+	}
 }
 
 // scale adds up the workload's controllers. It is of the kind of the largest:
@@ -52,7 +56,7 @@ func (w *workload) scale(now instant) sample.Scale {
 	}
 	largest := -1
 	for _, c := range w.controllers {
-		if w.isCountedByOwner(c) {
+		if c.counts.byOwner {
 			continue
 		}
 		add(&scale.Desired, c.report.desired)
@@ -74,5 +78,5 @@ func (s *source) isRetired() bool {
 
 func newCounted(id *identity.Identity) *counted {
 	own := id.Clone()
-	return &counted{controllerOf(&own), own.Cluster(), own.Namespace()}
+	return &counted{controller: controllerOf(&own), cluster: own.Cluster(), namespace: own.Namespace()}
 }

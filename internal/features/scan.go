@@ -95,7 +95,8 @@ func (s *scanner) scanResource(rm pmetric.ResourceMetrics) {
 				resource.attrs = rm.Resource().Attributes()
 				resource.Overlay(resource.attrs)
 				resource.hash = resource.Hash()
-				isUnclear = resource.MayBeShared() && strings.Contains(m.Name(), ".") && !s.tellApart(rm, &resource)
+				isPushed := strings.Contains(m.Name(), ".") // a scrape's names have underscores
+				isUnclear = isPushed && resource.MayBeShared() && !s.tellApart(rm, &resource)
 			}
 			if isUnclear {
 				s.stats.Skipped[Duplicate] += uint64(pointCount(m))

@@ -14,45 +14,58 @@ import (
 // do by default. Where each pushes a resource of its own, its start time tells
 // it apart. Where their series have been mixed, all that is left is to say so.
 
-// claims holds which process has each identity to itself, and the marks that tellApart leaves.
-type claims map[uint64]claim
+// claims holds what is known of the processes behind identities that may be shared.
+type claims struct {
+	holders map[uint64]claim // by identity, the process that has it to itself
+	others  map[uint64]claim // by identity and start time, those that go by both
+	shared  map[uint64]claim // the resources that have been seen to have others
+}
 
 type claim struct {
 	started, time instant // of the process, and of its latest report
+	step          time.Duration
 	seen          instant // on the registry's clock
 }
 
-func (c claims) forget(cutoff instant) {
-	maps.DeleteFunc(c, func(_ uint64, old claim) bool { return old.seen < cutoff })
+func newClaims() claims { return claims{map[uint64]claim{}, map[uint64]claim{}, map[uint64]claim{}} }
+
+func (c *claims) forget(cutoff instant) {
+	for _, m := range []map[uint64]claim{c.holders, c.others, c.shared} {
+		maps.DeleteFunc(m, func(_ uint64, old claim) bool { return old.seen < cutoff })
+	}
 }
 
 // tellApart leaves the resource's identity to the first process that had it, and
 // adds the start time to that of any other that is alive at the same time. It
-// returns false for a part of a resource that could be any of theirs.
+// returns false if it cannot tell whose the points are.
 func (s *scanner) tellApart(rm pmetric.ResourceMetrics, resource *subject) bool {
-	r, resourceMark := s.registry, ^resource.hash
-	_, isShared := r.claims[resourceMark]
+	r, c := s.registry, &s.registry.claims
+	_, isShared := c.shared[resource.hash]
 	p, of, found := s.startTime(rm, resource)
 	if !found {
 		return !isShared
 	}
-	if !of.MayBeShared() || !r.hasRoom(len(r.claims)) {
+	if !of.MayBeShared() || !r.hasRoom(len(c.holders)+len(c.others)) {
 		return true
 	}
-	now := claim{instant(math.Round(p.value*1000)) * time.Millisecond, p.time, max(r.clock, p.time)}
-	key, processMark := of.Hash(), of.Hash()+uint64(now.started)
-	holder, isHeld := r.claims[key]
-	_, isOther := r.claims[processMark]
+	now := claim{started: instant(math.Round(p.value*1000)) * time.Millisecond, time: p.time, seen: max(r.clock, p.time)}
+	key := of.Hash()
+	holder, isHeld := c.holders[key]
+	_, isOther := c.others[key+uint64(now.started)]
 	overlaps := now.started < holder.time-maxTolerance && holder.started < now.time-maxTolerance
 	switch {
-	case !isOther && (!isHeld || holder.started == now.started || !overlaps && !isShared):
-		if now.time >= holder.time {
-			r.claims[key] = now
+	case holder.started == now.started:
+		if now.step = now.time - holder.time; now.step > 0 {
+			c.holders[key] = now
 		}
-	default:
-		r.claims[processMark], r.claims[resourceMark] = now, now
+	case isOther || isHeld && (overlaps || isShared):
+		c.others[key+uint64(now.started)], c.shared[resource.hash] = now, now
 		resource.SetBirth(timeOf(now.started))
 		resource.hash = resource.Hash()
+	case now.time < holder.time+holder.step-minTolerance: // only the holder's next report can tell a restart from a new replica
+		return false
+	default:
+		c.holders[key] = now
 	}
 	return true
 }
@@ -95,4 +108,7 @@ func (m *mixture) note(started, now instant) {
 	m.started = started
 }
 
-func (m *mixture) holds(now instant) bool { return m.first != 0 && now-m.first < 2*directoryIdle }
+func (m *mixture) holds(now instant) bool {
+	const lately = 30 * time.Minute
+	return m.first != 0 && now-m.first < lately
+}

@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 func (w *world) replace(j *fakejvm.JVM, pause, life time.Duration) (*fakejvm.JVM, timeline) {
 	w.stop(j)
 	w.run(pause)
+	w.now = w.now.Add(7 * time.Second)
 	j = w.start(fmt.Sprint("id-", w.now.Unix()))
 	return j, w.run(life)
 }
@@ -69,11 +71,35 @@ func TestAJobThatRunsEveryFewMinutesIsNoCrashLoop(t *testing.T) {
 	}
 }
 
-func TestAJVMThatIsDownKeepsItsWarning(t *testing.T) {
+func TestAScheduledJobIsNoCrashLoopThoughItsFirstRunWasLong(t *testing.T) {
 	w := newWorld(t, 15*time.Second)
+	for run, life := range append([]time.Duration{19 * time.Minute}, slices.Repeat([]time.Duration{time.Minute}, 20)...) {
+		j := w.start(fmt.Sprint("run-", run))
+		require.Empty(t, w.run(life).causes())
+		w.stop(j)
+		w.run(time.Minute)
+	}
+}
+
+func TestACrashLoopIsSeenThoughEachProcessIsSlowToReport(t *testing.T) {
+	w := newWorld(t, 15*time.Second)
+	j, results := w.start("first"), w.run(20*time.Minute)
+	for run := range 3 {
+		w.stop(j)
+		j = fakejvm.New("shop", fmt.Sprint("run-", run), w.now.Add(5*time.Second))
+		w.run(105 * time.Second)
+		w.jvms = append(w.jvms, j)
+		results = w.run(45 * time.Second)
+	}
+	assert.Equal(t, []verdict.Cause{verdict.CrashLoop}, results.causes())
+}
+
+func TestAJVMThatIsDownKeepsItsWarning(t *testing.T) {
+	w := newWorld(t, 15*time.Second, func(w *world) { w.settings.Replicas.SeesAll = true })
+	w.start("b")
 	j := w.start("a")
 	w.learn()
-	before := w.run(20*time.Minute, w.grow(&j.OpenFiles, 3000, 20*time.Minute)).last()
+	before := w.run(20*time.Minute, w.grow(&j.OpenFiles, 3000, 20*time.Minute)).of("a").last()
 	require.Equal(t, verdict.FileLeak, before.Warning)
 
 	w.stop(j)
@@ -82,7 +108,9 @@ func TestAJVMThatIsDownKeepsItsWarning(t *testing.T) {
 		s.Values[sample.Up] = 0
 		return []sample.Sample{s}
 	}
-	down := w.run(30 * time.Minute).last()
+	down := w.run(30 * time.Minute).of("a").last()
 	assert.Equal(t, result.Down, down.State)
 	assert.Equal(t, verdict.FileLeak, down.Warning)
+	_, workloads := w.report()
+	assert.Equal(t, 1, workloads[0].Advice.Current, "it serves nobody")
 }

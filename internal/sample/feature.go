@@ -21,6 +21,7 @@ const (
 	HeapUsed
 	HeapLimit
 	HeapCommitted
+	HeapMapped // the part of that which is shared memory, and so outside a container's resident memory
 	EdenUsed
 	EdenCommitted
 	SurvivorUsed
@@ -93,7 +94,7 @@ var featureNames = [FeatureCount]string{
 	CPU: "cpu", CPULimit: "cpu_limit", CPURequest: "cpu_request", CPUCount: "cpu_count",
 	CPUShare: "cpu_utilization", Throttled: "cpu_throttled",
 
-	HeapUsed: "heap_used", HeapLimit: "heap_limit", HeapCommitted: "heap_committed",
+	HeapUsed: "heap_used", HeapLimit: "heap_limit", HeapCommitted: "heap_committed", HeapMapped: "heap_mapped",
 	EdenUsed: "eden_used", EdenCommitted: "eden_committed", SurvivorUsed: "survivor_used",
 	OldUsed: "old_used", OldLimit: "old_limit", OldAfterGC: "old_after_gc",
 

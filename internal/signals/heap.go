@@ -41,8 +41,14 @@ func (l *liveSet) observe(v *sample.Values, seconds float64) bool {
 	}
 	// Where nothing announces G1's cycles, only a large fall gives one away.
 	// Small ones come from short-lived humongous objects.
-	const largeFall = 0.25
-	unannounced := !v.Has(sample.MarkingRate) && !v.Has(sample.OldAfterGC) && v.Has(sample.OldUsed) && old < (1-largeFall)*l.old
+	// Past its initiating occupancy, though, G1 marks all the time and falls are
+	// small. Where no collection is counted, they are all there is to go by.
+	const largeFall, initiatingOccupancy = 0.25, 0.45
+	fall := largeFall
+	if !v.Has(sample.FullGCRate) && old > initiatingOccupancy*v[sample.OldLimit] {
+		fall = 0
+	}
+	unannounced := !v.Has(sample.MarkingRate) && !v.Has(sample.OldAfterGC) && v.Has(sample.OldUsed) && old < (1-fall)*l.old
 	marked := v[sample.MarkingRate] > 0
 	if old < l.old {
 		l.bytes = min(l.bytes, old)

@@ -108,6 +108,9 @@ func (w writer) collectors(collectors []hsperf.Collector) {
 		point.SetCount(uint64(collector.Count))
 		point.SetSum(collector.Seconds)
 		point.Attributes().PutStr("jvm.gc.name", collector.Name)
+		if collector.Name == "ConcurrentMarkSweep" { // under which name an agent counts the whole concurrent cycle
+			point.Attributes().PutStr("jvm.gc.action", "end of GC pause")
+		}
 	}
 }
 

@@ -80,8 +80,10 @@ var kubeContainer = Dialect{Kind: topology.Container, View: identity.KubeContain
 	{name: "kube_pod_container_resource_limits", Form: Nonzero, Auxiliary: true, by: resources(sample.CPULimit, sample.MemoryLimit)},
 	{name: "kube_pod_container_resource_requests", Form: Nonzero, Auxiliary: true, by: resources(sample.CPURequest, sample.MemoryRequest)},
 	{name: "kube_pod_container_status_restarts", also: []string{"kube_pod_container_status_restarts_total"}, Auxiliary: true, terms: into(sample.Restarts)},
+}}
 
-	// A native sidecar is an init container that goes on running.
+// A native sidecar is an init container that goes on running.
+var kubeInitContainer = Dialect{Kind: topology.Container, View: identity.KubeContainer, SeriesKeys: []string{"resource"}, InitContainer: true, rules: []Rule{
 	{name: "kube_pod_init_container_resource_limits", Form: Nonzero, Auxiliary: true, by: resources(sample.CPULimit, sample.MemoryLimit)},
 	{name: "kube_pod_init_container_resource_requests", Form: Nonzero, Auxiliary: true, by: resources(sample.CPURequest, sample.MemoryRequest)},
 	{name: "kube_pod_init_container_status_restarts", also: []string{"kube_pod_init_container_status_restarts_total"}, Auxiliary: true, terms: into(sample.Restarts)},
@@ -89,6 +91,9 @@ var kubeContainer = Dialect{Kind: topology.Container, View: identity.KubeContain
 
 var kubeExit = Dialect{Kind: topology.Container, View: identity.KubeExit, SeriesKeys: []string{}, rules: []Rule{
 	{name: "kube_pod_container_status_last_terminated_reason", Form: Nonzero, Auxiliary: true, terms: into(Custom)},
+}}
+
+var kubeInitExit = Dialect{Kind: topology.Container, View: identity.KubeExit, SeriesKeys: []string{}, InitContainer: true, rules: []Rule{
 	{name: "kube_pod_init_container_status_last_terminated_reason", Form: Nonzero, Auxiliary: true, terms: into(Custom)},
 }}
 

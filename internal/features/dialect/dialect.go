@@ -18,7 +18,7 @@ var all = []*Dialect{
 	&hostmetrics, &kubeletNode, &cadvisorNode, &cadvisorMachine, &nodeExporter, &hostNames, &netdataCPU, &netdataMemory,
 	&containerSpec, &nodeSpec, &deployment, &statefulSet, &daemonSet, &job,
 	&kubeContainer, &kubePod, &kubeNode, &kubeDeployment, &kubeStatefulSet, &kubeDaemonSet, &kubeJob,
-	&replicaSet, &kubeReplicaSet, &kubeReplicaSetOwner, &kubeExit, &scrape,
+	&replicaSet, &kubeReplicaSet, &kubeReplicaSetOwner, &kubeInitContainer, &kubeExit, &kubeInitExit, &scrape,
 }
 
 // Dialect is the metrics that one producer reports together about one subject.
@@ -42,6 +42,8 @@ type Dialect struct {
 	SeriesKeys []string
 	// Lingers marks a producer that goes on reporting containers that have ended.
 	Lingers bool
+	// InitContainer marks a view of containers that may have run only at the pod's start.
+	InitContainer bool
 
 	where     conditions // that all its points meet
 	lowerCase bool       // its names may also come in lower case

@@ -18,6 +18,8 @@ type pool struct {
 	sharesCycles bool
 	// whole marks the only pool of a heap.
 	whole bool
+	// mapped marks ZGC's pools, which are shared memory.
+	mapped bool
 }
 
 var (
@@ -42,9 +44,10 @@ var pools = map[string]pool{
 	"PS Eden Space": eden, "PS Survivor Space": survivor, "PS Old Gen": old,
 	"Eden Space": eden, "Survivor Space": survivor, "Tenured Gen": old,
 	"Par Eden Space": eden, "Par Survivor Space": survivor, "CMS Old Gen": old,
-	"ZHeap": wholeHeap, "ZGC Young Generation": sharedEden,
-	"ZGC Old Generation": {heap: true, use: sample.OldUsed, restated: true},
-	"Shenandoah":         wholeHeap, "Shenandoah Young Gen": sharedEden,
+	"ZHeap":                {heap: true, use: sample.OldUsed, whole: true, mapped: true},
+	"ZGC Young Generation": {heap: true, use: sample.EdenUsed, overlaps: true, mapped: true},
+	"ZGC Old Generation":   {heap: true, use: sample.OldUsed, restated: true, mapped: true},
+	"Shenandoah":           wholeHeap, "Shenandoah Young Gen": sharedEden,
 	"Shenandoah Old Gen": {heap: true, use: sample.OldUsed, restated: true, sharesCycles: true},
 
 	"Metaspace": metaspace, "Compressed Class Space": {use: sample.ClassSpaceUsed},
@@ -81,6 +84,9 @@ func (p pool) used() []Term {
 
 func (p pool) committed() []Term {
 	switch {
+	case p.mapped:
+		p.mapped = false
+		return append(p.committed(), into(sample.HeapMapped)...)
 	case p.use == sample.EdenUsed:
 		return into(sample.HeapCommitted, sample.EdenCommitted)
 	case p.heap:
