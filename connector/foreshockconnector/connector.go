@@ -46,6 +46,7 @@ type foreshock struct {
 	mu        sync.Mutex
 	extractor *features.Extractor
 	pipeline  *pipeline.Pipeline
+	preview   *preview // nil unless history is being read
 }
 
 func (f *foreshock) Capabilities() consumer.Capabilities {
@@ -93,7 +94,10 @@ func (f *foreshock) Shutdown(ctx context.Context) error {
 func (f *foreshock) close(ctx context.Context) error {
 	defer f.emitting.Wait()
 	f.running.Wait()
-	_ = f.locked(func(time.Time) { f.pipeline.Flush() })
+	_ = f.locked(func(time.Time) {
+		f.preview = nil
+		f.pipeline.Flush()
+	})
 	f.work(ctx, never)
 	f.telemetry.Shutdown()
 	return f.backend.Close(ctx)
@@ -103,6 +107,10 @@ func (f *foreshock) close(ctx context.Context) error {
 // sending it again would not help.
 func (f *foreshock) ConsumeMetrics(ctx context.Context, md pmetric.Metrics) error {
 	return f.locked(func(now time.Time) {
+		md, ahead, hasPreview := features.SplitPreview(md)
+		if hasPreview {
+			f.observePreview(ahead, now)
+		}
 		f.pipeline.Observe(f.extractor.Add(md, now), now, nil)
 		f.telemetry.ForeshockIngestDuration.Record(ctx, time.Since(now).Seconds())
 	})
@@ -120,9 +128,9 @@ func (f *foreshock) locked(do func(now time.Time)) (err error) {
 			err = consumererror.NewPermanent(fmt.Errorf("foreshock: internal error: %v", problem))
 		}
 	}()
-	waiting := f.pipeline.Tasks.Len()
+	waiting := f.waitingTasks()
 	do(time.Now())
-	if f.pipeline.Tasks.Len() > waiting {
+	if f.waitingTasks() > waiting {
 		select {
 		case f.wake <- struct{}{}:
 		default:
@@ -132,7 +140,7 @@ func (f *foreshock) locked(do func(now time.Time)) (err error) {
 }
 
 func (f *foreshock) reset() {
-	f.extractor = features.NewExtractor(f.config.Input)
+	f.extractor, f.preview = features.NewExtractor(f.config.Input), nil
 	f.pipeline = pipeline.New(f.config.Pipeline, modelstore.New(f.backend))
 }
 
@@ -154,13 +162,14 @@ func (f *foreshock) tick(context.Context) {
 	_ = f.locked(func(now time.Time) { // which logs its error
 		f.pipeline.Observe(f.extractor.Tick(now), now, nil)
 		f.pipeline.Maintain(now)
+		f.tickPreview(now)
 	})
 }
 
 // emit notes the results under the lock, and builds and sends them outside it.
 func (f *foreshock) emit(ctx context.Context) {
 	var batches iter.Seq[pmetric.Metrics]
-	if f.locked(func(now time.Time) { batches = f.series.Build(f.pipeline.Snapshot(now)) }) != nil {
+	if f.locked(func(now time.Time) { batches = f.series.Build(f.snapshot(now)) }) != nil {
 		return
 	}
 	var refusal error

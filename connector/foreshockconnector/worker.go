@@ -35,13 +35,7 @@ var never = time.Unix(1<<40, 0)
 func (f *foreshock) work(ctx context.Context, restUntil time.Time) time.Time {
 	for ctx.Err() == nil {
 		var next *task.Task
-		_ = f.locked(func(now time.Time) {
-			if now.Before(restUntil) {
-				next = f.pipeline.Tasks.NextLight()
-			} else {
-				next = f.pipeline.Tasks.Next()
-			}
-		})
+		_ = f.locked(func(now time.Time) { next = f.nextTask(!now.Before(restUntil)) })
 		if next == nil {
 			break
 		}

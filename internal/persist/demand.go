@@ -23,6 +23,8 @@ type Demand struct {
 	isService  bool
 	savedAt    time.Time // of the advice that was last saved, by the data's clock
 	savedCount int
+	// ahead is stored demand from a time that the history being played has yet to reach.
+	ahead *replicas.State
 }
 
 // NewDemand reads nothing yet, since many workloads get no advice.
@@ -32,11 +34,14 @@ func NewDemand(settings *Settings, w *advice.Workload) *Demand {
 
 // AfterRound queues what a round of one of the workload's groups has made due. The advice must have been renewed.
 func (d *Demand) AfterRound(r *engine.Round) {
-	// While history was being played, the stored demand was from a time yet to come.
-	if !r.GapSince.IsZero() || r.HistoryEnded {
+	if !r.GapSince.IsZero() || r.HistoryEnded { // another collector may have had the workload meanwhile
 		d.try(gapSeen)
 	}
 	latest, at := d.workload.Latest()
+	if d.ahead != nil && !d.ahead.Measured.After(at) {
+		d.workload.Resume(d.ahead)
+		d.ahead = nil
+	}
 	hasCount := latest.Recommended > 0
 	d.isService = d.isService || (hasCount && at.Sub(d.workload.FirstSampleAt()) >= d.settings.Learning.MinLifetime)
 	// The first samples have no rates yet, and the stored count is of most use then.
@@ -90,7 +95,10 @@ func (l *demandLoad) Finish(error) {
 	d := l.owner
 	if l.found != nil {
 		d.workload.Resume(l.found.State)
-		d.isService = true
+		d.isService, d.ahead = true, nil
+		if _, at := d.workload.Latest(); l.found.State.Measured.After(at) && d.settings.Access != Replay {
+			d.ahead = l.found.State
+		}
 	}
 	d.try(d.settings.afterLoad())
 }

@@ -36,11 +36,11 @@ func (l *groupLoad) Run(ctx context.Context) error {
 	var modelErr, setErr, stateErr error
 	l.found, modelErr = l.loadModel(ctx)
 	l.newModel = l.found != nil && !same(l.found, l.storedModel) && !same(l.found, l.modelInUse)
-	if !g.Frozen && (l.catchUp || !l.setMerged || l.newModel) {
+	if !g.Frozen && s.Access != Preview && (l.catchUp || !l.setMerged || l.newModel) {
 		l.set, setErr = s.Store.LoadTrainingSet(ctx, g.ID)
 		l.setRead = setErr == nil
 	}
-	if l.catchUp && !s.ReadOnly {
+	if l.catchUp && s.Access != Replay {
 		l.entities, stateErr = s.Store.LoadState(ctx, g.ID)
 	}
 	return errors.Join(modelErr, setErr, stateErr)

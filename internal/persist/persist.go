@@ -16,12 +16,21 @@ import (
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
+// Access is what a pipeline does with the store.
+type Access uint8
+
+// The kinds of access. All but the first read once and write nothing.
+const (
+	ReadWrite Access = iota
+	Replay           // leaves out the state of entities, which is from another time
+	Preview          // leaves out training sets, since it does not train
+)
+
 // Settings is what all groups and workloads of a pipeline share.
 type Settings struct {
-	Store *modelstore.Store // nil stores nothing
-	// ReadOnly reads only models and demand, once, and writes nothing. It is for replays.
-	ReadOnly bool
-	Tasks    *task.Queue
+	Store  *modelstore.Store // nil stores nothing
+	Access Access
+	Tasks  *task.Queue
 
 	Preset   config.Preset
 	Learning config.Learning // with its defaults filled in
@@ -36,7 +45,7 @@ func (s *Settings) initialState() state {
 
 // afterLoad is the trigger with which a load ends.
 func (s *Settings) afterLoad() trigger {
-	if s.ReadOnly {
+	if s.Access != ReadWrite {
 		return onlyLoadDone
 	}
 	return taskDone

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/foreshock/foreshock/config"
+	"github.com/foreshock/foreshock/internal/persist"
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
@@ -15,7 +16,7 @@ import (
 // store, which may be nil, and writes nothing.
 func NewReplay(cfg config.Pipeline, store *modelstore.Store) *Pipeline {
 	p := New(cfg, store)
-	p.persist.ReadOnly = true
+	p.persist.Access = persist.Replay
 	return p
 }
 
