@@ -18,7 +18,7 @@ import (
 var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 
 func TestAServersHistoryIsReadInPagesThatItCanLoad(t *testing.T) {
-	prometheus := &promqltest.Server{Now: noon, Token: "sesame", Longest: 10 * time.Minute}
+	prometheus := &promqltest.Server{Now: noon, Authorization: "Bearer sesame", Longest: 10 * time.Minute}
 	server := httptest.NewTLSServer(prometheus)
 	defer server.Close()
 	ca := write(t, "ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
@@ -33,8 +33,18 @@ func TestAServersHistoryIsReadInPagesThatItCanLoad(t *testing.T) {
 	assert.Contains(t, prometheus.Query, `{__name__=~"jvm_cpu_time_seconds_total|target_info",cluster="eu"}`)
 }
 
+func TestAReplayTakesPartialAnswersOnlyIfTheAddressSaysSo(t *testing.T) {
+	far := promqltest.CPU("far")
+	far.StoreDown = true
+	server := httptest.NewServer(&promqltest.Server{Kind: promqltest.Thanos, Now: noon, Series: []promqltest.Series{promqltest.CPU("shop"), far}})
+	defer server.Close()
+	_, err := run(t, "features", "--from", "2026-03-01T11:00", server.URL)
+	require.ErrorContains(t, err, "a store is unavailable; to go on without it, add ?partial_response=true")
+	assert.Len(t, rows(t, "features", "--from", "2026-03-01T11:00", server.URL+"?partial_response=true"), 60*4)
+}
+
 func TestMistakesWithAServerGetAMessage(t *testing.T) {
-	open, locked := httptest.NewServer(&promqltest.Server{Now: noon}), httptest.NewServer(&promqltest.Server{Now: noon, Token: "sesame"})
+	open, locked := httptest.NewServer(&promqltest.Server{Now: noon}), httptest.NewServer(&promqltest.Server{Now: noon, Authorization: "Bearer sesame"})
 	defer open.Close()
 	defer locked.Close()
 	for want, args := range map[string][]string{

@@ -59,7 +59,7 @@ With --config it is an OpenTelemetry Collector like any other.`
 	flags.StringVar(&plan.Metrics, "listen", plan.Metrics, "`address` to serve /metrics on")
 	flags.StringVar(&models, "models", "", "`directory` to keep models in (default ~/.local/state/foreshock/models)")
 	flags.StringVar(&preset, "preset", "default", presetUsage)
-	flags.StringVar(&prometheus, "prometheus", "", "`URL` of a Prometheus or Thanos server to read metrics from")
+	flags.StringVar(&prometheus, "prometheus", "", "`URL` of a Prometheus, Thanos or VictoriaMetrics server to read metrics from")
 	flags.StringVar(&history, "history", "24h", "`duration` of that server's history to learn from at start")
 	flags.StringVar(&labels, "labels", "", labelsUsage)
 	flags.StringVar(&httpConfig, "http-config", "", httpConfigUsage)

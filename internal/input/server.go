@@ -3,6 +3,8 @@ package input
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -30,13 +32,13 @@ func serverRecords(ctx context.Context, address string, o *Options) (iter.Seq2[r
 	to := cmp.Or(o.Within.To, now)
 	from := cmp.Or(o.Within.From, to.Add(-defaultHistory))
 	if _, err := client.Probe(ctx, to); err != nil {
-		return nil, err
+		return nil, explainPartial(err)
 	}
 
 	return func(yield func(record, error) bool) {
 		for page, err := range client.Pages(ctx, from.Add(-time.Millisecond), to) {
 			if err != nil {
-				yield(record{}, err)
+				yield(record{}, explainPartial(err))
 				return
 			}
 			for first, md := range page.Requests(promql.RequestSpan) {
@@ -49,4 +51,11 @@ func serverRecords(ctx context.Context, address string, o *Options) (iter.Seq2[r
 			}
 		}
 	}, nil
+}
+
+func explainPartial(err error) error {
+	if errors.Is(err, promql.ErrPartial) {
+		return fmt.Errorf("%w; to go on without it, add ?partial_response=true to the address", err)
+	}
+	return err
 }

@@ -27,6 +27,11 @@ type Config struct {
 	// Interval is the time between two polls. Series that are scraped much more
 	// often than this shorten it.
 	Interval time.Duration `mapstructure:"interval"`
+	// Directory keeps how far the server has been read, so that a restart resumes
+	// there. Give the connector's model directory, as the foreshock binary does by itself.
+	Directory string `mapstructure:"directory"`
+	// Storage names a storage extension to keep that in instead.
+	Storage *component.ID `mapstructure:"storage"`
 }
 
 func defaultConfig() component.Config {

@@ -1,6 +1,6 @@
 // Package foreshockpromqlreceiver reads the series that Foreshock knows from an
-// existing Prometheus or Thanos: first their history, so that nobody waits for
-// learning, and then what is new.
+// existing Prometheus, Thanos or VictoriaMetrics: their history, so that nobody
+// waits for learning, and what is new.
 package foreshockpromqlreceiver
 
 import (
@@ -27,5 +27,5 @@ func createMetrics(_ context.Context, settings receiver.Settings, config compone
 	if err != nil {
 		return nil, err
 	}
-	return &poller{config: config.(*Config), settings: settings.TelemetrySettings, report: report, next: next}, nil
+	return &poller{config: config.(*Config), settings: settings, out: outlet{report, next}}, nil
 }

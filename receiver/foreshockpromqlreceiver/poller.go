@@ -1,17 +1,14 @@
 package foreshockpromqlreceiver
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/component/componentstatus"
-	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/receiver/receiverhelper"
+	"go.opentelemetry.io/collector/receiver"
 	"go.uber.org/zap"
 
 	"github.com/foreshock/foreshock/config"
@@ -19,30 +16,31 @@ import (
 	"github.com/foreshock/foreshock/internal/input/promql"
 )
 
-const shortestInterval = 100 * time.Millisecond
-
+// poller decides what to read: from where to start, and whether the present needs a preview.
 type poller struct {
 	config   *Config
-	settings component.TelemetrySettings
-	report   *receiverhelper.ObsReport
-	next     consumer.Metrics
+	settings receiver.Settings
+	out      outlet
 
 	// Set by Start.
-	host    component.Host
-	http    *http.Client
-	client  *promql.Client
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	http      *http.Client
+	client    *promql.Client
+	positions *positionFile
+	status    status
+	stop      context.CancelFunc
+	stopped   chan struct{}
 
-	read    time.Time     // up to when; zero before the history is planned
-	step    time.Duration // the shortest of the server's series; 0 if unknown
-	failing bool
-	found   bool // a series that Foreshock knows
+	stream      *stream // nil before the history is planned
+	leadIn      time.Duration
+	stopPreview func() // nil unless there is one
+	partials    partials
+	caughtUp    bool
+	saved       time.Time // the server's time when the position was last saved
 }
 
 func (p *poller) Start(ctx context.Context, host component.Host) (err error) {
 	if p.config.HTTPConfigFile == "" {
-		p.http, err = p.config.Client.ToClient(ctx, host.GetExtensions(), p.settings)
+		p.http, err = p.config.Client.ToClient(ctx, host.GetExtensions(), p.settings.TelemetrySettings)
 	} else {
 		p.http = &http.Client{}
 		p.http.Transport, err = promql.Transport(p.config.HTTPConfigFile)
@@ -57,123 +55,128 @@ func (p *poller) Start(ctx context.Context, host component.Host) (err error) {
 	if err != nil {
 		return err
 	}
+	if p.positions, err = openPositionFile(ctx, p.config, host, p.settings.ID, p.settings.Logger); err != nil {
+		return err
+	}
+	p.status = status{host: host, logger: p.settings.Logger.With(zap.String("server", promql.Redacted(p.config.Client.Endpoint)))}
 
 	background, stop := context.WithCancel(context.Background())
-	p.host, p.stop = host, stop
-	p.running.Go(func() { p.run(background) })
+	p.stop, p.stopped = stop, make(chan struct{})
+	go p.run(background)
 	return nil
 }
 
-func (p *poller) Shutdown(context.Context) error {
-	if p.stop != nil {
-		p.stop()
-		p.running.Wait()
-		p.http.CloseIdleConnections()
+func (p *poller) Shutdown(ctx context.Context) error {
+	if p.stop == nil {
+		return nil
 	}
-	return nil
+	p.stop()
+	p.stop = nil
+	<-p.stopped
+	p.http.CloseIdleConnections()
+	if p.stream != nil {
+		p.positions.save(ctx, position{p.stream.sent, p.stream.Delay, true})
+	}
+	return p.positions.close(ctx)
 }
 
 func (p *poller) run(ctx context.Context) {
-	for {
+	defer close(p.stopped)
+	for ctx.Err() == nil {
 		err := p.poll(ctx)
 		if ctx.Err() != nil {
-			return
+			break
 		}
 		p.noteOutcome(err)
-		// An entity is reported for four of its steps, and must not vanish between polls.
-		sleep(ctx, max(min(p.config.Interval, cmp.Or(2*p.step, p.config.Interval)), shortestInterval))
+		if p.stream == nil {
+			sleep(ctx, p.config.Interval)
+		} else if err != nil || p.caughtUp {
+			p.stream.wait(ctx)
+		}
+	}
+	if p.stopPreview != nil {
+		p.stopPreview()
 	}
 }
 
-// poll passes on what is new. After an error it goes on from where it was.
 func (p *poller) poll(ctx context.Context) error {
 	now, err := p.client.Now(ctx)
 	if err != nil {
 		return err
 	}
-	from := p.read.Add(-promql.Overlap)
-	if p.read.IsZero() || now.Sub(p.read) > max(p.config.History, time.Hour) {
-		if from, err = p.planHistory(ctx, now); err != nil {
+	if p.stream == nil || now.Sub(p.stream.Read) > max(p.config.History, time.Hour, 2*p.leadIn) {
+		if err := p.plan(ctx, now); err != nil {
 			return err
 		}
-		defer p.noteHistory()
+	}
+	// A shorter stretch is read about as fast as a preview's lead-in.
+	if p.stopPreview == nil && now.Sub(p.stream.Read) > 2*p.leadIn {
+		p.caughtUp = false
+		p.startPreview(ctx, now)
 	}
 
 	began := time.Now()
-	for page, err := range p.client.Pages(ctx, from, now) {
-		if err != nil {
-			return err
-		}
-		refused := p.send(ctx, page, now)
-		p.read, p.step = page.End, cmp.Or(page.Step, p.step)
-		if refused != nil {
-			return refused
-		}
-		// The server has other users, and training needs the processor too.
-		sleep(ctx, time.Since(began))
-		began = time.Now()
+	if err := p.stream.poll(ctx, now, p.stopPreview != nil); err != nil {
+		return err
 	}
-	p.read = now
+	if p.stopPreview != nil {
+		if time.Since(began) > promql.Overlap {
+			return nil // the present has moved on
+		}
+		p.stopPreview()
+	}
+	if !p.caughtUp {
+		p.caughtUp = true
+		p.settings.Logger.Info("Read history from Prometheus", zap.Time("up_to", now))
+	}
+	if now.Sub(p.saved).Abs() >= time.Minute {
+		p.saved = now
+		p.positions.save(ctx, position{p.stream.sent, p.stream.Delay, false})
+	}
 	return nil
 }
 
-// planHistory returns the time to start from.
-func (p *poller) planHistory(ctx context.Context, now time.Time) (time.Time, error) {
-	rate, err := p.client.Probe(ctx, now)
+// plan starts the stream where the last run stopped, but no further back than the history goes.
+func (p *poller) plan(ctx context.Context, now time.Time) error {
+	density, err := p.client.Probe(ctx, now)
 	if err != nil {
-		return time.Time{}, err
+		return err
 	}
-	history := p.config.History
-	if rate*history.Seconds() > float64(p.config.MaxHistorySamples) {
-		history = time.Duration(float64(p.config.MaxHistorySamples)/rate) * time.Second
-		p.settings.Logger.Info("Reading less history than asked for, to stay within max_history_samples", zap.Duration("history", history))
+	p.leadIn = leadInFor(density)
+	span := p.config.History
+	last, resumes := p.positions.load(ctx)
+	if missed := now.Sub(last.resumeAt()); resumes && missed >= 0 && missed < span-p.leadIn {
+		span = missed + p.leadIn
+		p.settings.Logger.Info("Resuming where reading stopped", zap.Time("position", last.Settled))
 	}
-	return now.Add(-max(history, promql.Overlap)), nil
-}
-
-func (p *poller) noteHistory() {
-	switch {
-	case p.found:
-		p.settings.Logger.Info("Read history from Prometheus", zap.Time("up_to", p.read))
-	case !p.read.IsZero():
-		p.settings.Logger.Warn("Prometheus has no JVM, container or node metrics so far; docs/inputs.md lists those that are recognised")
+	if density.Rate*span.Seconds() > float64(p.config.MaxHistorySamples) {
+		span = time.Duration(float64(p.config.MaxHistorySamples)/density.Rate) * time.Second
+		p.settings.Logger.Info("Reading less history than asked for, to stay within max_history_samples", zap.Duration("history", span))
 	}
-}
-
-// send stops at the first refusal, which costs the rest of the page.
-func (p *poller) send(ctx context.Context, page *promql.Page, now time.Time) error {
-	for at, md := range page.Requests(promql.RequestSpan) {
-		if now.Sub(at) > p.config.Interval+promql.Overlap { // further back than an ordinary poll reaches
-			features.MarkHistory(md)
-		}
-		p.found = true
-		points, op := md.DataPointCount(), p.report.StartMetricsOp(ctx)
-		err := p.next.ConsumeMetrics(op, md)
-		p.report.EndMetricsOp(op, "prometheus", points, err)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-	}
+	p.stream, p.caughtUp = p.newStream(p.client, now.Add(-max(span, promql.Overlap)), min(max(last.Delay, 0), promql.MaxDelay)), false
 	return nil
 }
 
-// noteOutcome reports a change between failing and working.
-func (p *poller) noteOutcome(err error) {
-	server := zap.String("server", promql.Redacted(p.config.Client.Endpoint))
-	switch {
-	case err != nil && !p.failing:
-		p.settings.Logger.Warn("Cannot read from Prometheus; will keep trying", server, zap.Error(err))
-		componentstatus.ReportStatus(p.host, componentstatus.NewRecoverableErrorEvent(err))
-	case err == nil && p.failing:
-		p.settings.Logger.Info("Reading from Prometheus again", server)
-		componentstatus.ReportStatus(p.host, componentstatus.NewEvent(componentstatus.StatusOK))
-	}
-	p.failing = err != nil
+func (p *poller) newStream(client *promql.Client, start time.Time, delay time.Duration) *stream {
+	return &stream{Follower: promql.NewFollower(client, start, delay), out: p.out, interval: p.config.Interval, sent: start}
 }
 
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
+func (p *poller) noteOutcome(err error) {
+	patience := 1
+	if p.stopPreview != nil {
+		patience = 8 // the history can wait for a store that is restarting
 	}
+	p.partials.note(p.client, err, patience)
+	switch {
+	case err != nil:
+		p.status.set(failing, err)
+		return
+	case p.client.Partial != nil:
+		p.status.set(partial, p.client.Partial)
+	case p.stream.IsIdle():
+		p.status.set(empty, errors.New("no known metric has a sample in the last "+promql.MaxDelay.String()))
+	default:
+		p.status.set(fine, nil)
+	}
+	p.status.noteLateness(p.stream.Follower)
 }

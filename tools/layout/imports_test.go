@@ -36,7 +36,7 @@ var layers = [][]string{
 // onlyFor narrows who may import something, where the layers alone would allow more.
 var onlyFor = map[string][]string{
 	// A stage does not know how it is stored.
-	module + "model-store": {"internal/persist", "internal/pipeline", "connector", "cmd"},
+	module + "model-store": {"internal/persist", "internal/pipeline", "connector", "receiver", "cmd"},
 	// Whatever shows results knows only package result.
 	module + "internal/engine":   {"internal/learning", "internal/advice", "internal/persist", "internal/pipeline"},
 	module + "internal/learning": {"internal/task", "internal/persist", "internal/pipeline"},

@@ -1,7 +1,6 @@
 package promql
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,14 +8,10 @@ import (
 	"regexp"
 	"strings"
 
-	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/config"
 )
 
-const (
-	maxResponse    = 256 << 20 // after decompression
-	bytesPerSample = 30        // roughly, as JSON
-)
+const maxResponse = 256 << 20 // after decompression
 
 // IsAddress reports whether an input is meant as a server rather than a file.
 func IsAddress(input string) bool {
@@ -74,27 +69,4 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxResponse)
 	}
 	return response, err
-}
-
-// isTooMuch reports whether a smaller query might succeed.
-func isTooMuch(err error) bool {
-	if refusal, ok := errors.AsType[*v1.Error](err); ok {
-		return refusal.Type == v1.ErrExec || refusal.Type == v1.ErrTimeout
-	}
-	_, tooLong := errors.AsType[*http.MaxBytesError](err)
-	return tooLong || errors.Is(err, context.DeadlineExceeded)
-}
-
-// explain adds what to do about the commonest mistakes.
-func explain(err error) error {
-	refusal, ok := errors.AsType[*v1.Error](err)
-	switch {
-	case !ok:
-		return err
-	case strings.HasSuffix(refusal.Msg, ": 401"), strings.HasSuffix(refusal.Msg, ": 403"):
-		return fmt.Errorf("%w; the server wants credentials, see docs/prometheus.md", err)
-	case strings.HasSuffix(refusal.Msg, ": 404"), refusal.Type == v1.ErrBadResponse:
-		return fmt.Errorf("%w; give the address under which /api/v1/query is served. To read a /metrics page, pipe it in with curl", err)
-	}
-	return err
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/open-telemetry/opentelemetry-collector-contrib/extension/basicauthextension"
+	"github.com/open-telemetry/opentelemetry-collector-contrib/extension/bearertokenauthextension"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/confmap/provider/envprovider"
@@ -40,18 +42,22 @@ func Settings(version string, config func() (map[string]any, error)) otelcol.Col
 				fileprovider.NewFactory(), envprovider.NewFactory(), yamlprovider.NewFactory(),
 				confmap.NewProviderFactory(func(confmap.ProviderSettings) confmap.Provider { return builtIn(config) }),
 			},
+			ConverterFactories: []confmap.ConverterFactory{
+				confmap.NewConverterFactory(func(confmap.ConverterSettings) confmap.Converter { return positionBesideModels{} }),
+			},
 		}},
 	}
 }
 
 func factories() (otelcol.Factories, error) {
 	f := otelcol.Factories{Telemetry: otelconftelemetry.NewFactory()}
-	var errs [4]error
+	var errs [5]error
 	f.Receivers, errs[0] = otelcol.MakeFactoryMap(foreshockjvmreceiver.NewFactory(), foreshockpromqlreceiver.NewFactory(), otlpreceiver.NewFactory())
 	f.Processors, errs[1] = otelcol.MakeFactoryMap(batchprocessor.NewFactory(), memorylimiterprocessor.NewFactory(), foreshockrouteprocessor.NewFactory())
 	f.Connectors, errs[2] = otelcol.MakeFactoryMap(foreshockconnector.NewFactory())
 	f.Exporters, errs[3] = otelcol.MakeFactoryMap(
 		foreshockprometheusexporter.NewFactory(), otlpexporter.NewFactory(), otlphttpexporter.NewFactory(), debugexporter.NewFactory())
+	f.Extensions, errs[4] = otelcol.MakeFactoryMap(basicauthextension.NewFactory(), bearertokenauthextension.NewFactory())
 	return f, errors.Join(errs[:]...)
 }
 

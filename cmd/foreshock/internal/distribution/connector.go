@@ -29,12 +29,7 @@ func ReadConnectorConfig(ctx context.Context, uri string, dst *foreshockconnecto
 		return err
 	}
 
-	var ours []string
-	for id := range connectors.ToStringMap() {
-		if kind, _, _ := strings.Cut(id, "/"); kind == "foreshock" {
-			ours = append(ours, id)
-		}
-	}
+	ours := idsOf(connectors, "foreshock")
 	if len(ours) != 1 {
 		return fmt.Errorf("%s has %d foreshock connectors; it must have exactly one", uri, len(ours))
 	}
@@ -43,4 +38,14 @@ func ReadConnectorConfig(ctx context.Context, uri string, dst *foreshockconnecto
 		return err
 	}
 	return section.Unmarshal(dst)
+}
+
+// idsOf returns the components of one type in a section of a config.
+func idsOf(components *confmap.Conf, wanted string) (ids []string) {
+	for id := range components.ToStringMap() {
+		if kind, _, _ := strings.Cut(id, "/"); kind == wanted {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
