@@ -28,6 +28,12 @@ const (
 // start runs a program until stop is called or the test ends, and shows its
 // output if the test fails.
 func start(t *testing.T, program string, args ...string) (stop func()) {
+	stop, _ = startKillable(t, program, args...)
+	return stop
+}
+
+// startKillable is start for a program that may also be given no time to end.
+func startKillable(t *testing.T, program string, args ...string) (stop, kill func()) {
 	directory := t.TempDir()
 	log, err := os.Create(filepath.Join(directory, "log"))
 	require.NoError(t, err)
@@ -48,7 +54,10 @@ func start(t *testing.T, program string, args ...string) (stop func()) {
 			t.Logf("%s said:\n%s", program, output)
 		}
 	})
-	return stop
+	return stop, func() {
+		assert.NoError(t, cmd.Process.Kill())
+		_ = cmd.Wait() // it was killed
+	}
 }
 
 // runToEnd runs a program that must succeed, and returns its standard output.

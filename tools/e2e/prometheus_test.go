@@ -45,41 +45,76 @@ func clusterRows(namespace string, pods int, at time.Time) (rows []string) {
 	return rows
 }
 
-// startPrometheus runs a real server that has an hour of a cluster's history,
-// and goes on scraping it.
-func startPrometheus(t *testing.T, pods *atomic.Int32) (url string) {
-	const step = 2 * time.Second
+// A cluster returns its series at some time.
+type cluster func(at time.Time) (rows []string)
+
+const clusterStep = 2 * time.Second
+
+// lastHour returns the cluster's history as text, with the times that stamp gives.
+func (c cluster) lastHour(stamp func(time.Time) string) string {
 	var history strings.Builder
-	for now, at := time.Now(), time.Now().Add(-time.Hour); at.Before(now); at = at.Add(step) {
-		for _, row := range clusterRows("shop", int(pods.Load()), at) {
-			fmt.Fprintf(&history, "%s %.3f\n", row, float64(at.UnixMilli())/1000)
+	for now, at := time.Now(), time.Now().Add(-time.Hour); at.Before(now); at = at.Add(clusterStep) {
+		for _, row := range c(at) {
+			fmt.Fprintln(&history, row, stamp(at))
 		}
 	}
-	data := t.TempDir()
-	output(t, "promtool", "tsdb", "create-blocks-from", "openmetrics", writeFile(t, "history.txt", history.String()+"# EOF\n"), data)
+	return history.String()
+}
 
-	cluster := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+// scrapeConfig serves the cluster's present, and returns the path of a config that scrapes it.
+func (c cluster) scrapeConfig(t *testing.T) string {
+	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-		_, _ = io.WriteString(w, strings.Join(clusterRows("shop", int(pods.Load()), time.Now()), "\n")+"\n")
+		_, _ = io.WriteString(w, strings.Join(c(time.Now()), "\n")+"\n")
 	}))
-	t.Cleanup(cluster.Close)
-	address := ports.Free(t)
-	daemon(t, "http://"+address+"/-/ready", "prometheus", "--web.listen-address", address, "--storage.tsdb.path", data,
-		"--config.file", writeFile(t, "prometheus.yaml", fmt.Sprintf(
-			"scrape_configs: [{job_name: cluster, honor_labels: true, scrape_interval: %v, static_configs: [{targets: [%q]}]}]", step, cluster.Listener.Addr())))
+	t.Cleanup(target.Close)
+	return writeFile(t, "prometheus.yaml", fmt.Sprintf(
+		"scrape_configs: [{job_name: cluster, honor_labels: true, scrape_interval: %v, static_configs: [{targets: [%q]}]}]", clusterStep, target.Listener.Addr()))
+}
+
+// inPrometheus runs a real server that has an hour of the cluster's history, and goes on scraping it.
+func (c cluster) inPrometheus(t *testing.T) (url string) {
+	history := c.lastHour(func(at time.Time) string { return fmt.Sprintf("%.3f", float64(at.UnixMilli())/1000) })
+	data, address := t.TempDir(), ports.Free(t)
+	output(t, "promtool", "tsdb", "create-blocks-from", "openmetrics", writeFile(t, "history.txt", history+"# EOF\n"), data)
+	daemon(t, "http://"+address+"/-/ready", "prometheus", "--web.listen-address", address, "--storage.tsdb.path", data, "--config.file", c.scrapeConfig(t))
 	return "http://" + address
 }
 
-func TestARealPrometheusIsTheWholeSetUp(t *testing.T) {
+// inVictoriaMetrics does the same with that server.
+func (c cluster) inVictoriaMetrics(t *testing.T) (url string) {
+	history, address := c.lastHour(func(at time.Time) string { return fmt.Sprint(at.UnixMilli()) }), ports.Free(t)
+	url = "http://" + address
+	daemon(t, url+"/health", "victoria-metrics", "-httpListenAddr", address, "-storageDataPath", t.TempDir(), "-promscrape.config", c.scrapeConfig(t))
+	// The second request makes the history visible to queries.
+	for _, request := range [][2]string{{"/api/v1/import/prometheus", history}, {"/internal/force_flush", ""}} {
+		response, err := http.Post(url+request[0], "text/plain", strings.NewReader(request[1]))
+		require.NoError(t, err)
+		require.NoError(t, response.Body.Close())
+		require.Less(t, response.StatusCode, 300)
+	}
+	return url
+}
+
+func withEachServer(t *testing.T, test func(t *testing.T, store func(cluster, *testing.T) (url string))) {
 	t.Parallel()
+	t.Run("Prometheus", func(t *testing.T) { test(t, cluster.inPrometheus) })
+	t.Run("VictoriaMetrics", func(t *testing.T) { test(t, cluster.inVictoriaMetrics) })
+}
+
+func TestARealServerIsTheWholeSetUp(t *testing.T) { withEachServer(t, testTheWholeSetUp) }
+
+func testTheWholeSetUp(t *testing.T, store func(cluster, *testing.T) string) {
 	var pods atomic.Int32
 	pods.Store(3)
-	prometheus := startPrometheus(t, &pods)
+	prometheus := store(func(at time.Time) []string { return clusterRows("shop", int(pods.Load()), at) }, t)
 
-	said := output(t, foreshock, "train", "--models", t.TempDir(), prometheus)
+	models := t.TempDir()
+	said := output(t, foreshock, "train", "--models", models, prometheus)
 	assert.Contains(t, said, "Trained jvm shop/checkout (app)")
 	assert.Contains(t, said, "Trained container shop/checkout (app)")
 	assert.NotContains(t, said, "Skipped")
+	assert.Contains(t, runToEnd(t, foreshock, "replay", "--models", models, "--from", "10m", prometheus), "scoring")
 
 	metrics := ports.Free(t)
 	start(t, foreshock, append([]string{"--prometheus", prometheus, "--listen", metrics},
@@ -97,6 +132,12 @@ func TestARealPrometheusIsTheWholeSetUp(t *testing.T) {
 	pods.Store(4)
 	page = await(t, metrics, "the new pod", func(page scrape.Page) bool {
 		return len(page.Select("foreshock_entity_state")) == 8 && page.Value("foreshock_replicas_current") == 4
+	})
+	assert.Empty(t, page.Select("foreshock_warning"))
+
+	pods.Store(3) // VictoriaMetrics returns the markers of the series that end
+	page = await(t, metrics, "the pod to go", func(page scrape.Page) bool {
+		return len(page.Select("foreshock_entity_state")) == 6 && len(scored(page)) == 3
 	})
 	assert.Empty(t, page.Select("foreshock_warning"))
 }
