@@ -7,7 +7,7 @@ RACE := $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 KUBERNETES ?= bin/kubernetes
 PEERS ?= bin/peers
 
-.PHONY: build test test-portable e2e e2e-kubernetes soak release-test otelcol eval lab bench lint cross-compile generate check-generated
+.PHONY: build test test-portable e2e e2e-kubernetes soak release-test otelcol eval lab fleet bench lint cross-compile generate check-generated
 
 build: ## bin/foreshock
 	go build -o bin/foreshock ./cmd/foreshock
@@ -51,6 +51,10 @@ eval: build ## detection quality on the labelled recordings in DATA
 lab: ## records labelled runs of real JVMs; flags go in LAB, see docs/lab.md
 	go build -C tools -o ../bin/lab ./lab
 	bin/lab $(LAB)
+
+fleet: ## detection quality on a simulated fleet; flags go in FLEET, see docs/fleet.md
+	go build -C tools -o ../bin/fleet ./lab/fleet
+	bin/fleet $(FLEET)
 
 bench: build $(PEERS)/bin/python ## needs micromamba, once
 	go build -C tools -o ../bin/bench ./bench

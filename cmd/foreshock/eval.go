@@ -12,6 +12,7 @@ import (
 
 	"github.com/foreshock/foreshock/cmd/foreshock/internal/eval"
 	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/scorecard"
 )
 
 func newEvalCommand() *cobra.Command {
@@ -30,7 +31,12 @@ and their baselines do on every service under DIR. A service is either
   a directory of healthy recordings named train*, other recordings, and a
   runs.csv that labels those with file, cause, onset and failure; or
 
-  NAME.train.csv and NAME.test.csv, tables of which the second has a label column.`
+  NAME.train.csv and NAME.test.csv, tables of which the second has a label column.
+
+If DIR instead holds recordings named NAME.jsonl.gz, each with a NAME.labels.json,
+it is a fleet. Each is then replayed as it would be seen from install, and the
+scorecard of docs/fleet.md is printed. Of the flags below, only --config, --methods
+and --runs apply to it.`
 
 	var options eval.Options
 	flags := cmd.Flags()
@@ -49,6 +55,9 @@ and their baselines do on every service under DIR. A service is either
 		if options.Without, err = featuresNamed(*without); err != nil {
 			return err
 		}
+		if fleet := eval.FindFleet(args[0]); len(fleet) > 0 {
+			return printFleet(cmd, fleet, options, *perRun)
+		}
 		reports, err := eval.Run(cmd.Context(), args[0], options, func(service string) { cmd.PrintErrln("Measuring", service) })
 		if err != nil {
 			return err
@@ -60,6 +69,26 @@ and their baselines do on every service under DIR. A service is either
 		return csv.NewWriter(cmd.OutOrStdout()).WriteAll(records(reports))
 	}
 	return cmd
+}
+
+func printFleet(cmd *cobra.Command, fleet eval.Fleet, options eval.Options, perRun bool) error {
+	if options.Fit || options.Every > 1 || len(options.Without) > 0 {
+		return errors.New("--fit, --every and --without do not apply to a fleet")
+	}
+	methods, cards, err := fleet.Score(cmd.Context(), options)
+	if err != nil {
+		return err
+	}
+	if !perRun {
+		return csv.NewWriter(cmd.OutOrStdout()).WriteAll(scorecard.Table(methods, cards))
+	}
+	records := [][]string{{"method", "finding"}}
+	for i, card := range cards {
+		for _, line := range card.Findings(true) {
+			records = append(records, []string{methods[i].Name, text(line)})
+		}
+	}
+	return csv.NewWriter(cmd.OutOrStdout()).WriteAll(records)
 }
 
 func featuresNamed(names []string) (features []sample.Feature, err error) {

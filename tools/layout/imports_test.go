@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/advice"},
 	{"internal/persist"},
 	{"internal/pipeline"},
+	{"internal/scorecard"},
 	{"receiver", "processor", "connector", "exporter"},
 	{"cmd"},
 	{"internal/testkit"},

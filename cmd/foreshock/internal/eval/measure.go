@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/foreshock/foreshock/internal/scorecard"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
 
@@ -131,15 +132,7 @@ func Summarize(outcomes []Outcome) (s Summary) {
 	caught := float64(s.Caught)
 	s.Precision, s.Recall = caught/float64(s.Caught+s.FalseRuns), caught/float64(s.Faults)
 	s.FScore = 2 * caught / float64(s.Caught+s.FalseRuns+s.Faults)
-	s.LeadShare, s.LeadSeconds, s.ForecastError = median(shares), median(seconds), median(forecasts)
+	s.LeadShare, s.LeadSeconds, s.ForecastError = scorecard.Median(shares), scorecard.Median(seconds), scorecard.Median(forecasts)
 	s.FalsePerDay, s.AveragePrecision = falseWarnings/days, precisions/ranked
 	return s
-}
-
-func median(x []float64) float64 {
-	if len(x) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(x)
-	return (x[(len(x)-1)/2] + x[len(x)/2]) / 2
 }
