@@ -47,8 +47,8 @@ func urgently(when int) func(int, *result.Entity) {
 	}
 }
 
-func fault(replica string, onset, end int, causes ...string) Fault {
-	return Fault{Causes: causes, Spans: []Span{{Replica: replica, Onset: at(onset), End: at(end)}}}
+func fault(onset, end int, causes ...string) Fault {
+	return Fault{Causes: causes, Spans: []Span{{Replica: "a", Onset: at(onset), End: at(end)}}}
 }
 
 func TestFalseWarningsAreEpisodesOfAReplica(t *testing.T) {
@@ -78,7 +78,7 @@ func TestAWarningIsFalseBeforeItsFaultAndAfterTheGrace(t *testing.T) {
 	for _, test := range []struct{ from, to, caught, false int }{{100, 215, 1, 0}, {99, 150, 1, 1}, {150, 216, 1, 1}, {202, 210, 1, 0}, {203, 210, 0, 0}} {
 		var l Log
 		watch(&l, topology.JVM, "a", warns("errors", test.from, test.to))
-		c := l.Judge(&Labels{Faults: []Fault{fault("a", 100, 200, "errors")}})
+		c := l.Judge(&Labels{Faults: []Fault{fault(100, 200, "errors")}})
 		s := c.Summarize()
 		assert.Equal(t, []int{test.caught, test.false}, []int{s.Caught, s.False}, "%+v", test)
 		assert.InDelta(t, minutesPerDay-116, c.JVMDays*minutesPerDay, 1e-6)
@@ -94,9 +94,9 @@ func TestFaultsAreMissedMisnamedOrCaught(t *testing.T) {
 			}
 		})
 	watch(&l, topology.Container, "a/app", warns("memory_leak", 125, 200))
-	leak := fault("a", 100, 205, "heap_leak")
+	leak := fault(100, 205, "heap_leak")
 	leak.Spans[0].Failure = at(200)
-	c := l.Judge(&Labels{Faults: []Fault{leak, fault("a", 300, 400, "cpu_spin"), fault("a", 500, 600, "errors"), fault("a", 700, 800, "pool_exhaustion", "stalled")}})
+	c := l.Judge(&Labels{Faults: []Fault{leak, fault(300, 400, "cpu_spin"), fault(500, 600, "errors"), fault(700, 800, "pool_exhaustion", "stalled")}})
 
 	s := c.Summarize()
 	assert.Equal(t, []int{4, 3, 1, 0, 2, 1, 1}, []int{s.Faults, s.Caught, s.Misnamed, s.False, s.Errors, s.Forecast, s.Failed})
@@ -123,8 +123,8 @@ func TestAveragePrecisionPoolsWorkloads(t *testing.T) {
 			r.Score, r.Detectors[0] = 1, 1
 		}
 	})
-	c := first.Judge(&Labels{Faults: []Fault{fault("a", 100, 109, "errors")}})
-	c.Add(second.Judge(&Labels{Faults: []Fault{fault("a", 100, 129, "errors")}}))
+	c := first.Judge(&Labels{Faults: []Fault{fault(100, 109, "errors")}})
+	c.Add(second.Judge(&Labels{Faults: []Fault{fault(100, 129, "errors")}}))
 
 	s := c.Summarize()
 	assert.InDelta(t, 0.25+0.75*40/50, s.Precision[0], 1e-9)

@@ -25,13 +25,14 @@ import (
 )
 
 // fullFleet has over 2,000 healthy JVM-days and 100 faults.
-const fullFleet = 50
+const fullFleet = 55
 
 type options struct {
 	seed                         uint64
 	workloads, only              int
 	traces, methods              string
 	samples, recordings, profile string
+	days                         float64
 	all                          bool
 }
 
@@ -50,6 +51,7 @@ func parse(args []string) (o options, err error) {
 	flags.Uint64Var(&o.seed, "seed", 1, "decides the whole fleet")
 	flags.IntVar(&o.workloads, "workloads", fullFleet, "how many to run; 12 have every cause")
 	flags.IntVar(&o.only, "only", -1, "run only the workload of this `number`, from 0")
+	flags.Float64Var(&o.days, "days", 28, "stop watching each workload after so many days")
 	flags.StringVar(&o.traces, "traces", "", "`folder` of load traces, as CSV of time and demand (default made-up load)")
 	flags.StringVar(&o.methods, "methods", "", "comma-separated `names` of the methods to run (default all)")
 	flags.StringVar(&o.samples, "csv", "", "with -only, write each sample's features, result and truth to this `file`")
@@ -61,8 +63,8 @@ func parse(args []string) (o options, err error) {
 		return o, err
 	case flags.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case o.workloads < 1:
-		return o, errors.New("-workloads must be at least 1")
+	case o.workloads < 1 || o.days < 1:
+		return o, errors.New("-workloads and -days must be at least 1")
 	case o.samples != "" && (o.only < 0 || o.recordings != ""):
 		return o, errors.New("-csv needs -only, and does not go with -record")
 	}
@@ -83,6 +85,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	fleet := sim.Fleet(o.seed, max(o.workloads, o.only+1), traces)
 	if o.only >= 0 {
 		fleet = fleet[o.only : o.only+1]
+	}
+	for _, w := range fleet {
+		w.Shorten(o.days)
 	}
 	if o.profile != "" {
 		file, err := os.Create(o.profile)

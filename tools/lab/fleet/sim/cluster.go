@@ -24,7 +24,11 @@ func (w *world) cadvisorPage(r *replica) *page {
 		p.counter("container_cpu_cfs_throttled_periods_total", "", &process.throttledPeriods)
 	}
 	p.gauge("container_memory_working_set_bytes", &process.workingSet)
-	p.gauge("container_memory_rss", &process.resident)
+	anonymous := &process.resident
+	if w.isJVM() && w.collector == &zgc { // whose heap is shared memory
+		anonymous = p.derived(func() float64 { return process.resident - process.heap.touched })
+	}
+	p.gauge("container_memory_rss", anonymous)
 	p.gauge("container_start_time_seconds", fixed(math.Floor(w.startTime(r))))
 	if w.isJVM() && w.threadLimit < 32768 {
 		p.gauge("container_threads", &process.threads)
@@ -35,7 +39,7 @@ func (w *world) cadvisorPage(r *replica) *page {
 
 func newStatePage(labels ...string) *page {
 	p := newPage(scrapeScope, "service.name", "kube-state-metrics", "service.instance.id", "kube-state-metrics:8080")
-	p.labels = append(labels, "namespace", namespace)
+	p.labels = append([]string{"namespace", namespace}, labels...)
 	return p
 }
 

@@ -75,7 +75,7 @@ func (w *Workload) replayed(d dice, recorded Trace) shape {
 	}
 	slices.Sort(watched)
 	peak := max(watched[len(watched)*99/100], math.SmallestNonzeroFloat32)
-	return func(t float64) float64 { return max(leastLoad, raw(t)/peak) }
+	return func(t float64) float64 { return leastLoad + (1-leastLoad)*raw(t)/peak }
 }
 
 // madeUp is a day with one or two peaks, from flat to office hours, with quieter or busier weekends and a slow trend.

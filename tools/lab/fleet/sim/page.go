@@ -88,8 +88,8 @@ func (p *page) gauge(name string, value *float64, labels ...string) {
 	p.number(p.metric(name, "", func(m pmetric.Metric) { m.SetEmptyGauge() }).Gauge().DataPoints().AppendEmpty(), value, labels)
 }
 
-func (p *page) counter(name, unit string, value *float64, labels ...string) {
-	p.sum(name, unit, true, value, labels)
+func (p *page) counter(name, unit string, value *float64) {
+	p.sum(name, unit, true, value, nil)
 }
 
 // level is an up-down counter.

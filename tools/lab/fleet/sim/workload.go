@@ -103,7 +103,8 @@ type release struct {
 // Fleet draws the first n workloads of a seed. A workload is the same whatever n is.
 // Without traces, load has made-up shapes.
 func Fleet(seed uint64, n int, traces []Trace) []*Workload {
-	fleet, dealt := make([]*Workload, n), map[string]float64{}
+	// Few workloads can outgrow their container, so the first that can does.
+	fleet, dealt := make([]*Workload, n), map[string]float64{"memory_limit": -0.5}
 	for i := range fleet {
 		fleet[i] = drawWorkload(seed, i)
 		fleet[i].traces = traces
@@ -111,6 +112,9 @@ func Fleet(seed uint64, n int, traces []Trace) []*Workload {
 	}
 	return fleet
 }
+
+// Shorten ends the watch after at most so many days, without the faults that would not fit.
+func (w *Workload) Shorten(days float64) { w.length = min(w.length, days*day) }
 
 // Name is unique within a seed.
 func (w *Workload) Name() string { return w.name }
