@@ -23,7 +23,7 @@ var noon = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 func connect(t *testing.T, s *promqltest.Server) *promql.Client {
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	client, err := promql.NewClient(server.URL, "", server.Client().Transport, func(name string) bool { return strings.HasPrefix(name, "jvm_") })
+	client, err := promql.NewClient(server.URL, "", server.Client().Transport, func(name string) bool { return name == "up" || strings.HasPrefix(name, "jvm_") })
 	require.NoError(t, err)
 	now, err := client.Now(t.Context())
 	require.NoError(t, err)

@@ -30,17 +30,24 @@ type Follower struct {
 	Client *Client
 	// Read is the time up to which the server has been asked.
 	Read time.Time
-	// Delay is the most by which a sample has lately been seen to be late.
+	// Delay is the most by which a sample was seen to be late in the last MaxDelay.
 	Delay time.Duration
 	// Lost names the sources that the latest poll gave up waiting for.
 	Lost []string
 
-	start             time.Time
-	delayed, searched time.Time                        // when Delay was seen, and when a poll last reached back all the way
-	latest            map[model.Fingerprint]model.Time // of each series, as returned
-	sources           map[source]model.Time            // the same for each source
-	measured          model.Time                       // the same for all metrics but up
-	held              held
+	start    time.Time
+	searched time.Time                        // when a poll last reached back all the way
+	delays   []sighting                       // those that are or may yet become Delay: the oldest and longest first
+	latest   map[model.Fingerprint]model.Time // of each series, as returned
+	sources  map[source]model.Time            // the same for each source
+	measured model.Time                       // the same for all metrics but up
+	held     held
+}
+
+// A sighting is a delay, and when it was seen.
+type sighting struct {
+	delay time.Duration
+	at    time.Time
 }
 
 // sourceLabels tell apart the ways by which samples reach a server.
@@ -75,7 +82,7 @@ func NewFollower(c *Client, start time.Time, delay time.Duration) *Follower {
 	}
 }
 
-// IsIdle reports whether the last MaxDelay had no samples but those of up, which every target has.
+// IsIdle reports whether the last MaxDelay had no samples but those of up.
 func (f *Follower) IsIdle() bool { return f.measured <= f.horizon() }
 
 // IsHolding reports whether the latest poll left samples for the next.
@@ -133,30 +140,34 @@ func (f *Follower) Poll(ctx context.Context, now time.Time) iter.Seq2[*Page, err
 }
 
 // keepNew drops the samples that have been returned before, and returns the
-// time of the oldest that is left, if that is earlier than before.
+// time of the oldest measurement that is left, if that is earlier than before.
 func (f *Follower) keepNew(page *Page, before time.Time) time.Time {
 	oldest := timeOf(before)
 	for i := range page.series {
 		s := &page.series[i]
-		if s.samples = s.samples[s.firstAfter(f.latest[s.id]):]; len(s.samples) > 0 {
-			src, newest := s.source(), s.samples[len(s.samples)-1].time
-			f.latest[s.id], f.sources[src] = newest, max(f.sources[src], newest)
-			oldest = min(oldest, s.samples[0].time)
-			if s.name != "up" {
-				f.measured = max(f.measured, newest)
-			}
+		if s.samples = s.samples[s.firstAfter(f.latest[s.id]):]; len(s.samples) == 0 {
+			continue
+		}
+		src, newest := s.source(), s.samples[len(s.samples)-1].time
+		f.latest[s.id] = newest
+		// up shows that a source still delivers, but is no reason to wait for one.
+		if _, known := f.sources[src]; known || s.name != up {
+			f.sources[src] = max(f.sources[src], newest)
+		}
+		if s.name != up {
+			oldest, f.measured = min(oldest, s.samples[0].time), max(f.measured, newest)
 		}
 	}
 	return oldest.Time()
 }
 
 func (f *Follower) noteDelay(delay time.Duration, now time.Time) {
-	if f.delayed.IsZero() {
-		f.delayed = now
+	if f.delays == nil { // the one that was expected
+		f.delays = []sighting{{f.Delay, now}}
 	}
-	if delay >= f.Delay || now.Sub(f.delayed) > MaxDelay {
-		f.Delay, f.delayed = max(delay, 0), now
-	}
+	f.delays = slices.DeleteFunc(f.delays, func(s sighting) bool { return s.delay <= delay || now.Sub(s.at) > MaxDelay })
+	f.delays = append(f.delays, sighting{max(delay, 0), now})
+	f.Delay = f.delays[0].delay
 }
 
 // advance moves on to a page's end, and forgets what no poll will reach again.

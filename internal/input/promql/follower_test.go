@@ -32,10 +32,14 @@ func follow(t *testing.T, series ...promqltest.Series) *following {
 
 func (f *following) run(d time.Duration) {
 	for range d / promqltest.Step {
-		f.server.Change(func() { f.server.Now = f.server.Now.Add(promqltest.Step) })
-		require.NoError(f.t, f.read(f.Poll(f.t.Context(), f.server.Now)))
-		f.lost = append(f.lost, f.Lost...)
+		f.pollAfter(promqltest.Step)
 	}
+}
+
+func (f *following) pollAfter(d time.Duration) {
+	f.server.Change(func() { f.server.Now = f.server.Now.Add(d) })
+	require.NoError(f.t, f.read(f.Poll(f.t.Context(), f.server.Now)))
+	f.lost = append(f.lost, f.Lost...)
 }
 
 func (f *following) delay(series int, by time.Duration) {
@@ -84,6 +88,20 @@ func TestASourceThatStallsLosesNothingAndPollsThenShortenAgain(t *testing.T) {
 	assert.Empty(t, f.lost)
 }
 
+// One job may reach a server through several agents that no label tells apart.
+func TestASteadyDelayIsNotForgottenWithALongerOne(t *testing.T) {
+	series := manyMetrics(2)
+	series[1].Late = 3 * time.Minute
+	f := follow(t, series...)
+	f.run(5 * time.Minute) // by when a search has found it, with a backlog
+	f.requireAllStored()
+	for range 3 * (promql.MaxDelay + time.Minute) / promqltest.Step {
+		f.pollAfter(promqltest.Step / 3) // so most polls bring nothing
+		f.requireAllStored()
+	}
+	assert.InDelta(t, 3*time.Minute, f.Delay, float64(promqltest.Step))
+}
+
 func TestANewSourceIsFoundThoughItIsLate(t *testing.T) {
 	f, late := follow(t, promqltest.CPU("eu")), promqltest.CPU("us")
 	late.Late = 4 * time.Minute
@@ -98,6 +116,21 @@ func TestAJobThatEndsIsGivenUp(t *testing.T) {
 	f := follow(t, promqltest.CPU("shop"), ended)
 	f.run(promql.MaxDelay)
 	assert.Equal(t, []string{"batch"}, f.lost)
+	assert.Equal(t, promql.Overlap+promqltest.Step, f.reach())
+}
+
+func TestAJobWithNothingButUpIsNotWaitedFor(t *testing.T) {
+	ended, slow := promqltest.Series{Name: "up", Job: "probes", Until: noon}, promqltest.Series{Name: "up", Job: "far", Late: 5 * time.Minute}
+	f := follow(t, promqltest.CPU("shop"), ended, slow)
+	assert.Equal(t, promql.Overlap+promqltest.Step, f.reach())
+	f.run(promql.MaxDelay)
+	assert.Empty(t, f.lost)
+}
+
+func TestAJobThatIsDownIsNotLate(t *testing.T) {
+	down := promqltest.CPU("shop")
+	down.Until = noon
+	f := follow(t, down, promqltest.Series{Name: "up", Job: "shop"}, promqltest.CPU("other"))
 	assert.Equal(t, promql.Overlap+promqltest.Step, f.reach())
 }
 

@@ -19,10 +19,13 @@ const RequestSpan = 10 * time.Second
 // TargetInfo is the metric whose labels are a target's resource attributes.
 const TargetInfo = "target_info"
 
+// up is a metric that every target has, also those that Foreshock has no use for.
+const up = "up"
+
 // Page is the samples of a stretch of time.
 type Page struct {
 	End time.Time
-	// Step is the shortest usual time between two samples of a series, or 0.
+	// Step is the shortest usual time between two samples of a series other than up, or 0.
 	Step time.Duration
 
 	series []series
@@ -98,7 +101,7 @@ func (p *Page) add(stream *model.SampleStream) {
 			s.samples = append(s.samples, sample{pair.Timestamp, float64(pair.Histogram.Sum), float64(pair.Histogram.Count)})
 		}
 	}
-	if n := len(s.samples); n > 2 {
+	if n := len(s.samples); n > 2 && s.name != up {
 		step := s.samples[n-1].time.Sub(s.samples[0].time) / time.Duration(n-1)
 		p.Step = min(step, cmp.Or(p.Step, step))
 	}
