@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,12 +30,17 @@ func TestOnlyTheLastMinuteOfTheHistoryCountsAsThePresent(t *testing.T) {
 	assert.Empty(t, h.points("shop", true), "so short a history needs no preview")
 }
 
+func asksForHistory(r *http.Request) bool {
+	at, err := strconv.ParseFloat(r.FormValue("time"), 64)
+	return err == nil && int64(at) < noon.Add(-time.Hour).Unix()
+}
+
 func TestThePresentComesFirstAndGoesOnWhileTheHistoryHangs(t *testing.T) {
 	prometheus, released := &promqltest.Server{Now: noon}, make(chan struct{})
 	release := sync.OnceFunc(func() { close(released) })
 	defer release()
 	h := prepare(t, prometheus, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if at, err := strconv.ParseFloat(r.FormValue("time"), 64); err == nil && int64(at) < noon.Add(-time.Hour).Unix() {
+		if asksForHistory(r) {
 			<-released
 		}
 		prometheus.ServeHTTP(w, r)
@@ -53,6 +59,19 @@ func TestThePresentComesFirstAndGoesOnWhileTheHistoryHangs(t *testing.T) {
 	h.setClock(noon.Add(2 * time.Minute))
 	h.readUpTo(noon.Add(2 * time.Minute))
 	h.await("shop", true, noon.Add(time.Minute)) // and no further
+}
+
+func TestTheHistoryWaitsForAStoreThatIsDownAtTheStart(t *testing.T) {
+	thanos := &promqltest.Server{Kind: promqltest.Thanos, Now: noon, Series: []promqltest.Series{promqltest.CPU("shop"), promqltest.CPU("far")}}
+	thanos.Series[1].StoreDown = true
+	var asked atomic.Int32
+	h := prepare(t, thanos, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asksForHistory(r) && asked.Add(1) == 4 { // after a query, and the two that find out why it failed
+			thanos.Change(func() { thanos.Series[1].StoreDown = false })
+		}
+		thanos.ServeHTTP(w, r)
+	}), nil).start()
+	assert.Equal(t, 24*time.Hour, time.Duration(len(h.await("far", false, noon)))*promqltest.Step)
 }
 
 // directoryStorage is a storage extension and its client.

@@ -104,7 +104,7 @@ func (p *poller) poll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.stream == nil || now.Sub(p.stream.Read) > max(p.config.History, time.Hour, 2*p.leadIn) {
+	if p.needsPlan(now) {
 		if err := p.plan(ctx, now); err != nil {
 			return err
 		}
@@ -113,6 +113,7 @@ func (p *poller) poll(ctx context.Context) error {
 	if p.stopPreview == nil && now.Sub(p.stream.Read) > 2*p.leadIn {
 		p.caughtUp = false
 		p.startPreview(ctx, now)
+		p.partials.reset(p.client) // the present no longer waits for it, so it can wait for a store
 	}
 
 	began := time.Now()
@@ -134,6 +135,16 @@ func (p *poller) poll(ctx context.Context) error {
 		p.positions.save(ctx, position{p.stream.sent, p.stream.Delay, false})
 	}
 	return nil
+}
+
+// needsPlan is true at the start, after an outage that is longer than the
+// history, and once the server's clock has been set back.
+func (p *poller) needsPlan(now time.Time) bool {
+	if p.stream == nil {
+		return true
+	}
+	unread := now.Sub(p.stream.Read)
+	return unread > max(p.config.History, time.Hour, 2*p.leadIn) || unread < -promql.MaxDelay
 }
 
 // plan starts the stream where the last run stopped, but no further back than the history goes.

@@ -193,6 +193,14 @@ func TestADeadStoreHidesNoOtherAndIsReadWhenItIsBack(t *testing.T) {
 	h.awaitLog("Reading from Prometheus again")
 }
 
+func TestReadingFollowsAClockThatIsSetBack(t *testing.T) {
+	h := start(t, &promqltest.Server{Now: noon.Add(2 * time.Hour)}, settings{"history": "15m"})
+	h.awaitLog("Read history")
+	h.sink.Reset()
+	h.setClock(noon)
+	h.await("shop", false, noon)
+}
+
 func TestHistoryIsBounded(t *testing.T) {
 	h := start(t, &promqltest.Server{Now: noon}, settings{"max_history_samples": 240})
 	assert.InDelta(t, 60, h.readUpTo(noon).Minutes(), 5)

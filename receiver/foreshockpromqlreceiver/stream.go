@@ -98,7 +98,14 @@ func (n *partials) note(client *promql.Client, err error, patience int) {
 	case errors.Is(err, promql.ErrPartial):
 		*n++
 		client.AcceptPartial = int(*n) >= patience
-	case err == nil && client.Partial == nil && *n > 0:
+	case err == nil && client.Partial == nil:
+		n.reset(client)
+	}
+}
+
+// reset has the client ask for whole answers again, unless its address says otherwise.
+func (n *partials) reset(client *promql.Client) {
+	if *n > 0 {
 		*n, client.AcceptPartial = 0, false
 	}
 }
