@@ -166,6 +166,9 @@ func TestThePoolNearestToExhaustion(t *testing.T) {
 		"a busy single thread":          {slices.Concat(tomcat, executor("cron", 1, 0, 1, most, most)), workers(20, absent, 200)},
 		"a backlog for a single thread": {slices.Concat(tomcat, executor("mail", 1, 9, 1, 1, 91)), workers(1, 9, 1)},
 		"an unbounded queue":            {slices.Concat(tomcat, executor("tasks", 8, 40, 8, most, most-40)), workers(8, 40, 8)},
+		"a queue that moved while read": {slices.Concat(tomcat, executor("tasks", 8, 40, 8, most, most-39)), workers(8, 40, 8)},
+		"threads that loop for ever":    {slices.Concat(tomcat, executor("pollers", 3, 0, 3, 3, most)), workers(20, absent, 200)},
+		"the same with no other pool":   {executor("pollers", 3, 0, 3, 3, most), workers(3, 0, 3)},
 		"unbounded threads":             {slices.Concat(tomcat, executor("cached", 500, 0, 0, most, 0)), workers(20, absent, 200)},
 		"Jetty": {
 			[]reading{gauge("jetty_threads_busy", 200), gauge("jetty_threads_jobs", 31), gauge("jetty_threads_config_max", 200)}, workers(200, 31, 200),

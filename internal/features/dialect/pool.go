@@ -21,21 +21,12 @@ func (d *Dialect) HasPools() bool { return d == &queues }
 
 // Choose gives v the pool that is nearest to exhaustion among the reports'.
 func (p PoolFeatures) Choose(v *sample.Values, reports []*sample.Values) {
-	p.set(v, usage{math.NaN(), math.NaN(), math.NaN()})
+	worst := noUsage
 	for _, report := range reports {
-		if report.Has(p.Used) {
-			p.offer(v, p.in(report))
-		}
+		worst.offer(usage{used: report[p.Used], waiting: report[p.Waiting], limit: report[p.Limit]})
 	}
+	p.set(v, worst)
 }
-
-func (p PoolFeatures) offer(v *sample.Values, u usage) {
-	if !v.Has(p.Used) || u.compare(p.in(v)) > 0 {
-		p.set(v, u)
-	}
-}
-
-func (p PoolFeatures) in(v *sample.Values) usage { return usage{v[p.Used], v[p.Waiting], v[p.Limit]} }
 
 func (p PoolFeatures) set(v *sample.Values, u usage) {
 	v[p.Used], v[p.Waiting], v[p.Limit] = u.used, u.waiting, u.limit
@@ -52,7 +43,23 @@ type poolKind struct {
 }
 
 // usage is a pool's state. Its waiting and its limit may be NaN.
-type usage struct{ used, waiting, limit float64 }
+type usage struct {
+	used, waiting, limit float64
+	// keepsUp marks an executor whose queue could hold tasks and has none. Its
+	// threads may be busy for ever, as those that poll are.
+	keepsUp bool
+}
+
+var noUsage = usage{used: math.NaN(), waiting: math.NaN(), limit: math.NaN()}
+
+// offer replaces u by other, if that is nearer to exhaustion.
+func (u *usage) offer(other usage) {
+	switch {
+	case math.IsNaN(other.used):
+	case math.IsNaN(u.used), u.keepsUp && !other.keepsUp, u.keepsUp == other.keepsUp && other.compare(*u) > 0:
+		*u = other
+	}
+}
 
 // demand is what is asked of the pool over what it has.
 func (u usage) demand() float64 {
@@ -96,9 +103,11 @@ const unbounded = 1 << 30
 // usage returns the pool's state, unless it can say nothing about exhaustion.
 func (r *poolReading) usage() (u usage, ok bool) {
 	figure := func(slot Slot) float64 { return r.figures[slot-poolUsed] }
-	u = usage{figure(poolUsed), figure(poolWaiting), figure(poolLimit)}
-	switch room := figure(poolQueueRoom); {
-	case room+u.waiting > math.MaxInt32:
+	room := figure(poolQueueRoom)
+	u = usage{used: figure(poolUsed), waiting: figure(poolWaiting), limit: figure(poolLimit)}
+	u.keepsUp = room > 0 && u.waiting == 0
+	switch {
+	case room >= math.MaxInt32 && u.waiting > 0:
 		// Only a scheduler's queue has as much room with tasks as without. They are not due yet.
 		return u, false
 	case room > unbounded, math.IsNaN(u.limit) && figure(poolCore) > 0:
@@ -116,6 +125,7 @@ func (r *poolReading) usage() (u usage, ok bool) {
 
 // choosePools sets each sort of pool's features from the one nearest to exhaustion.
 func choosePools(pools map[uint32]poolReading, v *sample.Values) {
+	connections, workers := noUsage, noUsage
 	connectionLimits := map[float64]bool{}
 	for _, facades := range []bool{false, true} {
 		for _, r := range pools {
@@ -123,11 +133,14 @@ func choosePools(pools map[uint32]poolReading, v *sample.Values) {
 			if !ok || r.kind.facade != facades || facades && connectionLimits[u.limit] {
 				continue
 			}
-			p := r.kind.features
-			if !facades && p == ConnectionPool {
-				connectionLimits[u.limit] = true
+			if r.kind.features == WorkerPool {
+				workers.offer(u)
+				continue
 			}
-			p.offer(v, u)
+			connections.offer(u)
+			connectionLimits[u.limit] = !facades
 		}
 	}
+	ConnectionPool.set(v, connections)
+	WorkerPool.set(v, workers)
 }
