@@ -243,10 +243,12 @@ func (e *entity) fill(values *sample.Values, at instant) {
 }
 
 // isCurrent reports whether the source's report stands at the given time. One
-// from before the process started does not.
+// from before the process started does not, unless it is of what outlasts a
+// process, as a container's limits do.
 func (e *entity) isCurrent(src *source, at instant) bool {
 	r := &src.report
-	return r.time != 0 && (at-r.time).Abs() <= src.validFor() && (!src.proven || r.time >= e.started) && !e.hasEnded(src)
+	outlasts := !src.proven && e.kind != topology.JVM
+	return r.time != 0 && (at-r.time).Abs() <= src.validFor() && (outlasts || r.time >= e.started) && !e.hasEnded(src)
 }
 
 // validFor is for how long the source's latest report stands.

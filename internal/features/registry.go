@@ -78,6 +78,7 @@ func (r *registry) source(of *subject, match *dialect.Match, p *point) *source {
 			return nil
 		}
 		src = &source{dialect: d, sourceKey: key, seen: r.clock, cluster: strings.Clone(of.Cluster()), target: of.TargetHash(), process: of.ProcessHash()}
+		src.namesService = of.NamesService()
 		if d.Controller != "" {
 			src.counts = newCounted(&of.Identity)
 		}
@@ -141,7 +142,10 @@ func (r *registry) attach(src *source, of *subject, match *dialect.Match) bool {
 func (r *registry) accompany(src *source) {
 	jvm := r.jvms[src.subject]
 	if jvm == nil || jvm.entity == nil {
-		jvm = r.jvms[src.target]
+		// One target may serve many services, as a Collector's exporter does.
+		if jvm = r.jvms[src.target]; jvm != nil && jvm.namesService && src.namesService {
+			return
+		}
 	}
 	if jvm != nil && jvm.entity != nil && len(jvm.entity.sources) < maxEntitySources {
 		src.entity, jvm.entity.sources = jvm.entity, append(jvm.entity.sources, src)

@@ -48,6 +48,7 @@ type source struct {
 	scanned instant // the time of the latest point in the request being scanned
 
 	proven        bool  // it has sent a metric that is not auxiliary
+	namesService  bool  // in a label of its own, and not only by its target's job
 	lossy         bool  // series have been dropped, so one that looks new may not be
 	splitExpected uint8 // for how many more rounds it may come split over requests
 	history       bool  // its latest point was marked so

@@ -44,6 +44,9 @@ func (id *Identity) Service() string {
 	return name
 }
 
+// NamesService reports whether a label of the application's own names its service.
+func (id *Identity) NamesService() bool { return id.fields[service] != "" }
+
 // ContainerID returns the runtime's ID of the container, if known.
 func (id *Identity) ContainerID() string { return id.fields[containerID] }
 
