@@ -85,6 +85,9 @@ func (s *source) close() {
 		s.dropOldProcess()
 		totals = total(s.series)
 	}
+	if s.report.time == 0 { // most sources now have all their series, and need no room for more
+		s.series = slices.Clone(s.series)
+	}
 	s.before = s.report.time
 	s.report = report{
 		time: s.round.time, started: started, restarted: restarted, partial: !complete,

@@ -105,6 +105,15 @@ var meanings = func() map[uint64]meaning {
 	return m
 }()
 
+// mayMean is true at the low bits of each of the meanings' keys. Most attributes
+// have no meaning, and this says so for much less than a look-up in the map.
+var mayMean = func() (table [1 << 12]bool) {
+	for hash := range meanings {
+		table[hash%uint64(len(table))] = true
+	}
+	return table
+}()
+
 type fields = [fieldCount]string
 
 // Identity is what attributes say about their subject. Its strings are the
@@ -163,7 +172,7 @@ func text(v pcommon.Value) string {
 }
 
 // IsKey reports whether Overlay reads the attribute whose name has this xxh3 hash.
-func IsKey(hash uint64) bool { return meanings[hash].trust > 0 }
+func IsKey(hash uint64) bool { return mayMean[hash%uint64(len(mayMean))] && meanings[hash].trust > 0 }
 
 func integer(v pcommon.Value) int64 {
 	if v.Type() == pcommon.ValueTypeInt {
