@@ -26,8 +26,8 @@ type Input struct {
 	// Groups merge or rename workloads. The first that matches applies.
 	Groups []Grouping `mapstructure:"groups"`
 	// Include, unless empty, and Exclude pick the workloads to watch. A pattern
-	// is "name" or "namespace/name", and * stands for any text. Include does
-	// not apply to nodes.
+	// is "name", "namespace/name" or "cluster/namespace/name", and * stands for
+	// any text. Include does not apply to nodes.
 	Include []string `mapstructure:"include"`
 	Exclude []string `mapstructure:"exclude"`
 	// Series are the user's own metrics.

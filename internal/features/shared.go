@@ -74,13 +74,13 @@ func (s *scanner) tellApart(rm pmetric.ResourceMetrics, resource *subject) bool 
 func (s *scanner) startTime(rm pmetric.ResourceMetrics, resource *subject) (p point, of subject, found bool) {
 	for _, sm := range rm.ScopeMetrics().All() {
 		for _, m := range sm.Metrics().All() {
-			for _, match := range dialect.Lookup(m.Name()) {
-				if match.Scraped || pointCount(m) != 1 || !needsProof(match.Dialect) {
+			for _, match := range dialect.LookupStartTime(m.Name()) {
+				if pointCount(m) != 1 {
 					continue
 				}
 				p = point{}
 				attrs := p.read(m, 0)
-				if p.route = match.Route(attrs); p.route == nil || p.route.Terms[0].Slot != dialect.StartTime {
+				if p.route = match.Route(attrs); p.route == nil {
 					continue
 				}
 				p.value *= match.Scale(m.Unit())

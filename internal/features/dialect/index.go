@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/foreshock/foreshock/topology"
 )
 
 // An index holds rules by every name that their metrics may arrive under.
@@ -47,6 +49,22 @@ func Lookup(name string) []Match {
 	}
 	return longest
 }
+
+// startTimes holds the few names under which a JVM pushes the time that it started.
+var startTimes = func() map[string][]Match {
+	names := map[string][]Match{}
+	for name, matches := range spellings.names {
+		for _, m := range matches {
+			if !m.Scraped && m.Dialect.Kind == topology.JVM && slices.Equal(m.router.rule.terms, into(StartTime)) {
+				names[name] = append(names[name], m)
+			}
+		}
+	}
+	return names
+}()
+
+// LookupStartTime is Lookup for the metrics that give a pushing JVM's start time alone.
+func LookupStartTime(name string) []Match { return startTimes[name] }
 
 // wordBefore returns the start of the word that precedes the one at start.
 func wordBefore(name string, start int) int {
