@@ -43,7 +43,8 @@ type Pipeline struct {
 	// Threshold divides every score, so above 1 it takes more to warn. With
 	// labelled failures, `foreshock eval --fit` finds the best one.
 	Threshold float64 `mapstructure:"threshold"`
-	// Forecasts turns on the forecasts of exhaustion, and their warnings.
+	// Forecasts turns on the forecasts of exhaustion, and the warnings that need no
+	// model of a leak, a full heap or code cache, long collections and memory at its limit.
 	Forecasts bool `mapstructure:"forecasts"`
 	// ExpireAfter is how long a silent entity is still reported. Zero means
 	// four of its own steps, and at least five seconds.
@@ -53,7 +54,7 @@ type Pipeline struct {
 // Learning says when models are trained.
 type Learning struct {
 	// The first model needs MinSamples healthy samples, pooled over a
-	// workload's replicas, that span MinSpan.
+	// workload's replicas, that span MinSpan. Each replica contributes 16 at a time.
 	MinSamples int           `mapstructure:"min_samples"`
 	MinSpan    time.Duration `mapstructure:"min_span"`
 	// MinLifetime is how long one of a workload's processes must have run before
@@ -68,11 +69,12 @@ type Learning struct {
 	// RetrainEvery is the longest time between two models. Young ones are
 	// replaced sooner.
 	RetrainEvery time.Duration `mapstructure:"retrain_every"`
-	// SettleAfter is how long a young process must hold a new level before that is
-	// normal, and how long a warning outlasts a climb that has stopped. Zero means
-	// 10m, or MinSpan if that is shorter.
+	// SettleAfter is how long a process counts as young, and so is not compared with
+	// its peers. It is also how long unusual activity is learned before it is withheld
+	// as a possible fault. Zero means 10m, or MinSpan if that is shorter.
 	SettleAfter time.Duration `mapstructure:"settle_after"`
-	// AdoptAfter is when a change in an older process, which lasts without getting worse, becomes normal.
+	// AdoptAfter is when a lasting change that is no known fault, or one in a custom
+	// series, is learned as normal. A known fault is never learned while it lasts.
 	AdoptAfter time.Duration `mapstructure:"adopt_after"`
 	// Frozen scores with the stored models and never changes them.
 	Frozen bool `mapstructure:"frozen"`
@@ -89,7 +91,7 @@ func DefaultPipeline() Pipeline {
 	return Pipeline{
 		Preset: DefaultPreset,
 		Learning: Learning{
-			MinSamples: 500, MinSpan: 10 * time.Minute, WarmUp: 2 * time.Minute,
+			MinSamples: 48, MinSpan: 10 * time.Minute, WarmUp: 2 * time.Minute,
 			RetrainEvery: 6 * time.Hour, AdoptAfter: 24 * time.Hour, CPUBudget: 0.25,
 		},
 		Replicas:  replicas.DefaultSettings(),
@@ -100,7 +102,7 @@ func DefaultPipeline() Pipeline {
 
 // The range of min_samples.
 const (
-	FewestSamples = 64 // no model is trained on less
+	FewestSamples = 32 // no model is trained on less
 	mostSamples   = 2048
 )
 

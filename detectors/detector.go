@@ -67,11 +67,26 @@ const (
 
 // Input describes one column.
 type Input struct {
-	Name  string
-	Harm  Harm
-	Slack float32 // a deviation too small to matter, in the input's own unit
+	Name string
+	Harm Harm
+	// Slack is a deviation too small to matter, in the input's own unit. Unless
+	// the harm is Change, it holds at zero and grows with the level: see Matters.
+	Slack float32
 	// FollowsLoad marks an input that more load may rightly raise.
 	FollowsLoad bool
+}
+
+// RelativeSlack is the share of its level by which an input may rise, beside its Slack.
+const RelativeSlack = 0.2
+
+// Matters returns about the smallest rise from a level that is of any concern.
+func (in *Input) Matters(level float32) float32 { return in.Slack + RelativeSlack*level }
+
+// Load is the input that measures how much work there is. Beyond its peak little
+// is known, so the inputs that follow load may grow in proportion.
+type Load struct {
+	Input int
+	Peak  float32
 }
 
 // Parts is what every detector is made of.
@@ -88,8 +103,8 @@ type Parts struct {
 // Structure returns p, so that a detector that embeds it has this method.
 func (p *Parts) Structure() *Parts { return p }
 
-// validate checks the parts, given how wide the rows for the RBM and for k-means are.
-func (p *Parts) validate(rbmWidth, kmeansWidth int) error {
+// validate checks the parts, given how wide each algorithm's rows are.
+func (p *Parts) validate(lstmWidth, rbmWidth, kmeansWidth int) error {
 	if p.LSTM == nil || p.RBM == nil || p.KMeans == nil {
 		return errors.New("an algorithm is missing")
 	}
@@ -99,15 +114,18 @@ func (p *Parts) validate(rbmWidth, kmeansWidth int) error {
 		}
 	}
 	width := len(p.Inputs)
-	if len(p.Scales) != width || p.LSTM.Inputs != width || p.RBM.Visible != rbmWidth || p.KMeans.Dimensions != kmeansWidth {
+	if len(p.Scales) != width || p.LSTM.Inputs != lstmWidth || slices.Max(p.LSTM.Heads) >= width || p.RBM.Visible != rbmWidth || p.KMeans.Dimensions != kmeansWidth {
 		return fmt.Errorf("the algorithms do not all fit its %d inputs", width)
 	}
 	for i, s := range p.Scales {
-		if in := p.Inputs[i]; in.Harm > Change || s.Spread <= 0 || s.Low > s.High || !kernel.Finite([]float32{s.Centre, s.Spread, s.Low, s.High, in.Slack}) {
+		if in := p.Inputs[i]; in.Harm > Change || in.Slack < 0 || s.Spread <= 0 || s.Low > s.High || !kernel.Finite([]float32{s.Centre, s.Spread, s.Low, s.High, in.Slack}) {
 			return fmt.Errorf("input %q has no valid scale", in.Name)
 		}
 	}
-	return errors.Join(p.Load.validate(width), validateLookback(p.LSTM.Shape.Steps))
+	if l := p.Load; l != nil && (l.Input < 0 || l.Input >= width || !kernel.Finite([]float32{l.Peak})) {
+		return errors.New("its load is none of its inputs")
+	}
+	return validateLookback(p.LSTM.Shape.Steps)
 }
 
 func validateLookback(rows int) error {

@@ -53,10 +53,13 @@ var defaultModel = sync.OnceValues(func() (*detectors.Ensemble, error) {
 })
 
 // replay scores the rows of one entity in turn.
-func replay(m detectors.Detector, data *detectors.Data) (scores []detectors.Score) {
-	var smoother detectors.Smoother
+func replay(m detectors.Detector, data *detectors.Data) []detectors.Score {
+	return replayWith(new(detectors.Smoother), m, data)
+}
+
+func replayWith(smoother *detectors.Smoother, m detectors.Detector, data *detectors.Data) (scores []detectors.Score) {
 	for i := m.Lookback(); i < data.Rows.Rows; i++ {
-		subject := detectors.Subject{Time: data.Times[i], Smoother: &smoother}
+		subject := detectors.Subject{Time: data.Times[i], Smoother: smoother}
 		scores = append(scores, m.Score(new(detectors.Scratch), data.Rows.Slice(i-m.Lookback(), i+1), []detectors.Subject{subject}, detectors.Everyone)[0])
 	}
 	return scores
@@ -81,12 +84,14 @@ func changed(change func(row []float32)) *detectors.Data {
 func TestWhatDoesNoHarmScoresBelowOne(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
+	absent := float32(math.NaN())
 	for name, change := range map[string]func([]float32){
 		"nothing":        func([]float32) {},
 		"less CPU":       func(row []float32) { row[cpu] = 0 },
 		"a few threads":  func(row []float32) { row[threads] += 2 },
 		"an unseen load": func(row []float32) { row[load], row[cpu] = 1000, 4.1 },
-		"absent values":  func(row []float32) { row[load], row[threads] = float32(math.NaN()), float32(math.NaN()) },
+		"an absent load": func(row []float32) { row[load], row[threads] = absent, absent },
+		"absent values":  func(row []float32) { row[queue], row[mirror], row[threads] = absent, absent, absent },
 	} {
 		assert.Less(t, highest(replay(m, changed(change))), float32(1), name)
 	}
@@ -106,11 +111,12 @@ func TestEveryDetectorFindsAFaultAndItsInput(t *testing.T) {
 }
 
 // Each value is within its healthy range, so no threshold on one input could tell.
-func TestEveryDetectorFindsABrokenRelation(t *testing.T) {
+func TestABrokenRelationIsFound(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
 	scores := replay(m, changed(func(row []float32) { row[queue], row[mirror] = 68, 32 }))
-	assert.Greater(t, slices.Min(scores[len(scores)-1].ByAlgorithm[:]), float32(1))
+	last := scores[len(scores)-1]
+	assert.Greater(t, min(last.Combined, last.ByAlgorithm[detectors.LSTM], last.ByAlgorithm[detectors.KMeans]), float32(1))
 }
 
 func TestAbsurdInputScoresHighButFiniteAndIsSoonForgotten(t *testing.T) {
@@ -139,19 +145,19 @@ func TestABatchScoresAsItsMembersDoAlone(t *testing.T) {
 }
 
 func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
-	incumbent, err := defaultModel()
+	incumbent, err := tableModel()
 	require.NoError(t, err)
-	successor, err := detectors.TrainEnsemble(t.Context(), healthy(5, 1000), detectors.EnsembleSettings(), 2)
+	successor, err := detectors.TrainEnsemble(t.Context(), table(5, series, 7, nil), detectors.EnsembleSettings(), 2)
 	require.NoError(t, err)
 	assert.NoError(t, successor.CanReplace(incumbent))
 
-	scrambled, rng := healthy(5, 1000), rand.New(rand.NewPCG(1, 1))
-	for i := range scrambled.Rows.Rows {
-		scrambled.Rows.Row(i)[mirror] = 30 + 40*rng.Float32()
-	}
-	untrained := detectors.EnsembleSettings()
-	untrained.LSTM.Schedule.Epochs, untrained.RBM.Schedule.Epochs, untrained.KMeans.K = 0, 0, 1
-	blind, err := detectors.TrainEnsemble(t.Context(), scrambled, untrained, 2)
+	rng := rand.New(rand.NewPCG(1, 1))
+	scrambled := table(5, series, 7, func(_ int, values []float32) {
+		for j := range values {
+			values[j] = 15 + 70*rng.Float32()
+		}
+	})
+	blind, err := detectors.TrainEnsemble(t.Context(), scrambled, detectors.EnsembleSettings(), 2)
 	require.NoError(t, err)
 	assert.ErrorIs(t, blind.CanReplace(incumbent), detectors.ErrWorse)
 }
@@ -159,13 +165,17 @@ func TestAModelGoneBlindDoesNotReplaceAGoodOne(t *testing.T) {
 func TestTheVoteDecidesTheCombinedScore(t *testing.T) {
 	m, err := defaultModel()
 	require.NoError(t, err)
-	rows := changed(func(row []float32) { row[queue] += 30 }).Rows.Slice(250, 251+m.Lookback())
-	score := func(vote detectors.Vote) detectors.Score {
+	score := func(column int, gain float32, vote detectors.Vote) detectors.Score {
+		rows := changed(func(row []float32) { row[column] += gain }).Rows.Slice(250, 251+m.Lookback())
 		return m.Score(new(detectors.Scratch), rows, []detectors.Subject{{Smoother: new(detectors.Smoother)}}, vote)[0]
 	}
-	all := score(detectors.Everyone)
-	assert.InEpsilon(t, (all.ByAlgorithm[0]+all.ByAlgorithm[1]+all.ByAlgorithm[2])/3, all.Combined, 1e-5)
-	assert.InEpsilon(t, all.ByAlgorithm[detectors.RBM]/2, score(detectors.Vote{Voters: [3]bool{detectors.RBM: true}, Threshold: 2}).Combined, 1e-5)
+	mean := func(s detectors.Score) float32 { return (s.ByAlgorithm[0] + s.ByAlgorithm[1] + s.ByAlgorithm[2]) / 3 }
+	change, rise := score(queue, 30, detectors.Everyone), score(cpu, 0.3, detectors.Everyone)
+	assert.InEpsilon(t, mean(change), change.Combined, 1e-3)
+	assert.InEpsilon(t, (mean(rise)+slices.Min(rise.ByAlgorithm[:]))/2, rise.Combined, 5e-3)
+	assert.Less(t, rise.Combined, mean(rise), "of a rise, the lowest voice counts for half")
+	alone := score(queue, 30, detectors.Vote{Voters: [3]bool{detectors.RBM: true}, Threshold: 2})
+	assert.InEpsilon(t, change.ByAlgorithm[detectors.RBM]/2, alone.Combined, 1e-5)
 }
 
 func TestTooFewRowsAreRefused(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -27,6 +28,7 @@ import (
 // the head's largest healthy error.
 type Published struct {
 	Parts
+	Costs NetOfLoad // only in some stored models
 	// Thresholds holds, per input, the LSTM's error that scores 1.
 	Thresholds []float32
 
@@ -78,12 +80,17 @@ func TrainPublished(ctx context.Context, data *Data, settings Settings, seed uin
 		p.Scales = append(p.Scales, fitScale(data.Rows, j, zeroToOne))
 	}
 	var s Scratch
-	s.set(&p.Parts, data.Rows, unbounded)
+	p.scale(&s, data.Rows)
 
-	all := examples{series: s.shown, targets: targets, heads: namedOrAll(p.Inputs, "cpu", "old_used", "threads")}
-	all.forRBM.Gather(s.shown, targets)
-	p.Motion.Describe(&all.forKMeans, s.shown, targets, p.Moving)
-	if err := p.fit(ctx, all, settings, seed); err != nil {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	if p.LSTM, err = lstm.Train(ctx, s.shown, targets, namedOrAll(p.Inputs, "cpu", "old_used", "threads"), settings.LSTM, rng); err != nil {
+		return nil, err
+	}
+	if p.RBM, err = rbm.Train(ctx, s.shown, targets, settings.RBM, rng); err != nil {
+		return nil, err
+	}
+	p.Motion.Describe(&s.points, s.shown, targets, p.Moving)
+	if p.KMeans, err = kmeans.Train(ctx, s.points, settings.KMeans, rng); err != nil {
 		return nil, err
 	}
 	p.calibrate(&s, targets, data.Times)
@@ -92,7 +99,16 @@ func TrainPublished(ctx context.Context, data *Data, settings Settings, seed uin
 
 func zeroToOne(low, _, high float32) (centre, spread float32) { return low, high - low }
 
-func unbounded(Scale) (low, high float32) { return -farthest, farthest }
+// scale shows the algorithms every value as it is, and an absent one as the lowest.
+func (p *Published) scale(s *Scratch, rows matrix.Dense) {
+	rows = p.Costs.apply(&p.Parts, rows)
+	s.actual.Resize(rows.Rows, rows.Cols)
+	s.shown.Resize(rows.Rows, rows.Cols)
+	for at, x := range rows.Data {
+		s.actual.Data[at] = p.Scales[at%rows.Cols].apply(x)
+		s.shown.Data[at] = orZero(s.actual.Data[at])
+	}
+}
 
 // namedOrAll returns the inputs that have one of the names, or else all of them.
 func namedOrAll(inputs []Input, names ...string) (found []int) {
@@ -115,7 +131,7 @@ func (*Published) CanReplace(Detector) error { return nil }
 
 // Score takes the highest of the voters' scores: each paper's detector warns by itself.
 func (p *Published) Score(s *Scratch, rows matrix.Dense, subjects []Subject, vote Vote) []Score {
-	s.set(&p.Parts, rows, unbounded)
+	p.scale(s, rows)
 	s.begin(len(subjects), p.Lookback(), len(p.Inputs))
 	predicted := p.LSTM.Predict(&s.lstm, s.shown, s.targets)
 	for i, row := range s.targets {
@@ -197,8 +213,8 @@ func (p *Published) Validate() error {
 	case !kernel.Finite([]float32{float32(band.Origin), float32(band.Level), float32(band.Slope), float32(band.Margin)}) || band.Margin <= 0:
 		return errors.New("rbm: its band of normal energies is empty")
 	}
-	if err := p.validate(width, motion.Dimensions(len(p.Moving))); err != nil {
+	if err := p.validate(width, width, motion.Dimensions(len(p.Moving))); err != nil {
 		return err
 	}
-	return errors.Join(validateLookback(p.Lookback()), p.validateTolerances(LSTM, p.Thresholds))
+	return errors.Join(p.Costs.validate(&p.Parts), validateLookback(p.Lookback()), p.validateTolerances(LSTM, p.Thresholds))
 }

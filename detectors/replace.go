@@ -32,10 +32,11 @@ func (e *Ensemble) CanReplace(inService Detector) error {
 	return nil
 }
 
-// tolerance is the deviation of an input, in its own unit, that scores about 1.
-func (e *Ensemble) tolerance(input int) (mean float32) {
+// tolerance is the deviation of an input, as it is compressed, that scores about 1.
+func (e *Ensemble) tolerance(input int) float32 {
+	var perUnit float32 // the score of a scaled deviation of 1
 	for a := range AlgorithmCount {
-		mean += e.Tolerances[a][input] * e.Scales[input].Spread / float32(AlgorithmCount)
+		perUnit += 1 / (e.Tolerances[a][input] * float32(AlgorithmCount))
 	}
-	return mean
+	return e.Scales[input].Spread / perUnit
 }

@@ -9,7 +9,7 @@ import (
 
 // Scale maps an input to the numbers that the algorithms work with.
 type Scale struct {
-	Centre, Spread float32 // scaled = (x - Centre) / Spread
+	Centre, Spread float32 // scaled = (x - Centre) / Spread, where an Ensemble compresses x first
 	Low, High      float32 // the healthy range, in the input's own unit
 }
 
@@ -52,25 +52,42 @@ func fitScale(rows matrix.Dense, column int, choose func(low, mean, high float32
 	return s
 }
 
-// scaled is a series in the two forms that scoring needs.
-type scaled struct {
-	actual matrix.Dense // NaN where absent
-	// shown is what the algorithms see. An absent value is shown as the centre.
-	shown matrix.Dense
+func orZero(x float32) float32 {
+	if nan.Is(x) {
+		return 0
+	}
+	return x
 }
 
-// set scales rows. bounds gives the range within which an input is shown.
-func (z *scaled) set(p *Parts, rows matrix.Dense, bounds func(Scale) (low, high float32)) {
-	p.Load.remove(&z.actual, rows, p.Inputs)
-	z.shown.Resize(rows.Rows, rows.Cols)
-	for j, s := range p.Scales {
-		low, high := bounds(s)
-		for at := j; at < len(rows.Data); at += rows.Cols {
-			x := s.apply(z.actual.Data[at])
-			z.actual.Data[at], z.shown.Data[at] = x, clamp(x, low, high)
-			if nan.Is(x) {
-				z.shown.Data[at] = 0
-			}
-		}
+// deviation is the harmful part of the gap between two values.
+func (h Harm) deviation(actual, expected float32) float32 {
+	gap := actual - expected
+	switch {
+	case h == Harmless || nan.Is(gap):
+		return 0
+	case h == Change:
+		return max(gap, -gap)
+	default:
+		return max(gap, 0) // its sign is a toss-up, so a branch would cost more
 	}
+}
+
+// compress puts a value on a scale on which the rise that matters is the same at
+// every level: like the value itself near zero, and like its logarithm far from it.
+func (in *Input) compress(x float32) float32 {
+	if in.Harm == Change || in.Slack == 0 || x <= 0 {
+		return x
+	}
+	knee := in.Slack / RelativeSlack
+	return knee * float32(math.Log(float64(1+x/knee)))
+}
+
+// expand undoes compress.
+func (in *Input) expand(x float32) float32 {
+	if in.Harm == Change || in.Slack == 0 || x <= 0 {
+		return x
+	}
+	const largest = 60 // keeps the result finite
+	knee := in.Slack / RelativeSlack
+	return knee * float32(math.Exp(float64(min(x/knee, largest)))-1)
 }

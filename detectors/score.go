@@ -48,30 +48,18 @@ type Subject struct {
 	Smoother *Smoother // required, and the same one for each of its rows
 }
 
-// Smoother holds a running mean square of one subject's deviations, so that a
-// deviation that lasts scores higher than a blip. Its zero value is ready.
-type Smoother struct{ squares []float32 }
-
-// smooth returns the running mean square after one more deviation.
-func smooth(previous, deviation float32) float32 {
-	const (
-		weight = 0.2   // of the newest deviation
-		floor  = 1e-12 // stops the decay short of denormal numbers, which are slow
-	)
-	return (1-weight)*previous + weight*deviation*deviation + floor
-}
-
 // Scratch holds the buffers that scoring works in. Its zero value is ready, and
 // reusing it, with any detector, avoids allocation.
 type Scratch struct {
-	scaled
-	targets    []int // the rows that are being scored
-	points     matrix.Dense
-	expected   [AlgorithmCount]matrix.Dense
-	deviations [AlgorithmCount]matrix.Dense
-	scores     []Score
-	details    matrix.Dense // behind the scores' Inputs and Expected
-	measures   []float32    // a free energy or a distance for each target
+	actual, shown matrix.Dense // scaled rows: NaN where absent, and as the algorithms see them
+	series        matrix.Dense // what an Ensemble's LSTM reads
+	roles
+	targets        []int // the rows that are being scored
+	points, fitted matrix.Dense
+	expected       [AlgorithmCount]matrix.Dense
+	scores         []Score
+	details        matrix.Dense // behind the scores' Inputs and Expected
+	measures       []float32    // a free energy or a distance for each target
 
 	lstm   lstm.Scratch
 	rbm    rbm.Scratch

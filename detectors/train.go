@@ -1,10 +1,8 @@
 package detectors
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/foreshock/foreshock/detectors/kmeans"
 	"github.com/foreshock/foreshock/detectors/lstm"
@@ -52,27 +50,6 @@ type Settings struct {
 	LSTM   lstm.Settings
 	RBM    rbm.Settings
 	KMeans kmeans.Settings
-}
-
-// examples is what each algorithm learns from.
-type examples struct {
-	// The LSTM learns to predict the columns heads of the rows targets of series.
-	series         matrix.Dense
-	targets, heads []int
-
-	forRBM, forKMeans matrix.Dense
-}
-
-func (p *Parts) fit(ctx context.Context, from examples, settings Settings, seed uint64) (err error) {
-	rng := rand.New(rand.NewPCG(seed, 0))
-	if p.LSTM, err = lstm.Train(ctx, from.series, from.targets, from.heads, settings.LSTM, rng); err != nil {
-		return err
-	}
-	if p.RBM, err = rbm.Train(ctx, from.forRBM, upTo(from.forRBM.Rows), settings.RBM, rng); err != nil {
-		return err
-	}
-	p.KMeans, err = kmeans.Train(ctx, from.forKMeans, settings.KMeans, rng)
-	return err
 }
 
 func validated[D Detector](trained D) (none D, _ error) {

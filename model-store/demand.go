@@ -55,13 +55,13 @@ func encodeDemand(d *Demand) ([]byte, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	return seal(demandFormat, &w)
+	return seal(demandFormat, 1, &w)
 }
 
 // DecodeDemand reads the content of a demand file. What it returns is safe to restore.
 func DecodeDemand(content []byte) (*Demand, error) {
 	var w wireDemand
-	if err := unseal(content, demandFormat, &w); err != nil {
+	if _, err := unseal(content, demandFormat, &w); err != nil {
 		return nil, err
 	}
 	s := &replicas.State{

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/tinylib/msgp/msgp"
 
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/detectors/matrix"
@@ -31,16 +30,18 @@ func addBodies(f *testing.F, suffix string) {
 	for _, path := range paths {
 		content, err := os.ReadFile(path)
 		require.NoError(f, err)
-		fields, _, err := msgp.ReadMapStrIntfBytes(content, nil)
-		require.NoError(f, err)
-		f.Add(fields["body"].([]byte))
+		version, body := opened(f, content)
+		f.Add(version == 1, body)
 	}
 }
 
+// versions is the format version, by whether it is the first.
+var versions = map[bool]int{true: 1, false: modelstore.FormatVersion}
+
 func FuzzDecodeModel(f *testing.F) {
 	addBodies(f, modelstore.ModelSuffix)
-	f.Fuzz(func(t *testing.T, body []byte) {
-		m, err := modelstore.DecodeModel(envelope("model", 1, body))
+	f.Fuzz(func(t *testing.T, first bool, body []byte) {
+		m, err := modelstore.DecodeModel(envelope("model", versions[first], body))
 		if err != nil {
 			require.ErrorIs(t, err, modelstore.ErrDamaged)
 			return
@@ -53,8 +54,8 @@ func FuzzDecodeModel(f *testing.F) {
 
 func FuzzDecodeTrainingSet(f *testing.F) {
 	addBodies(f, modelstore.TrainingSetSuffix)
-	f.Fuzz(func(t *testing.T, body []byte) {
-		store := modelstore.New(&oneFile{envelope("memory", 1, body)})
+	f.Fuzz(func(t *testing.T, first bool, body []byte) {
+		store := modelstore.New(&oneFile{envelope("memory", versions[first], body)})
 		m, err := store.LoadTrainingSet(t.Context(), key)
 		if err != nil {
 			require.ErrorIs(t, err, modelstore.ErrDamaged)
@@ -72,8 +73,8 @@ func FuzzDecodeTrainingSet(f *testing.F) {
 
 func FuzzDecodeState(f *testing.F) {
 	addBodies(f, modelstore.StateSuffix)
-	f.Fuzz(func(t *testing.T, body []byte) {
-		store := modelstore.New(&oneFile{envelope("state", 1, body)})
+	f.Fuzz(func(t *testing.T, first bool, body []byte) {
+		store := modelstore.New(&oneFile{envelope("state", versions[first], body)})
 		state, err := store.LoadState(t.Context(), key)
 		if err != nil {
 			require.ErrorIs(t, err, modelstore.ErrDamaged)

@@ -3,7 +3,6 @@ package modelstore
 import (
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"time"
@@ -20,6 +19,7 @@ const StateSuffix = ".state.msgpack"
 type State struct {
 	Group    topology.Group
 	Entities []Entity
+	Habits   Habits
 }
 
 // Entity is the state of one entity. A time is zero where there is none.
@@ -29,22 +29,33 @@ type Entity struct {
 	Latest  time.Time // its latest sample
 
 	Origin  time.Time // of the trends' seconds
+	Work    float64   // done since then, such as requests served
 	Trends  []Trend
+	Climbs  []Climb
 	LiveSet float64 // bytes, zero until it has been read
 
-	Warning        string
-	Since, Alarmed time.Time // when that began, and was last confirmed
-	Usual          time.Time // when its score was last low
-	Mature         bool      // that was well past its youth
-	Normal         []string  // the signals that have been as expected
-	Restarts       []time.Time
+	Warning  string
+	Urgent   bool
+	Since    time.Time // when the warning began
+	Restarts []time.Time
 }
 
 // Trend is the course of one signal.
 type Trend struct {
 	Signal          string
 	Seconds, Values []float32 // in time order
+	Work            []float32 // done by each of those times; nil where it was not counted
 }
+
+// Climb is a steady rise in a trend.
+type Climb struct {
+	Signal    string
+	From, Top Point
+	IsLeak    bool // beyond doubt
+}
+
+// Point is a reading of a trend.
+type Point struct{ At, Work, Value float32 }
 
 // LoadState returns the group's state, or nil if there is none.
 func (s *Store) LoadState(ctx context.Context, g topology.Group) (*State, error) {
@@ -57,22 +68,24 @@ func (s *Store) SaveState(ctx context.Context, state *State) error {
 }
 
 func encodeState(s *State) ([]byte, error) {
-	w := wireState{Key: encodeKey(s.Group)}
+	w := wireState{Key: encodeKey(s.Group), Habits: s.Habits.encode()}
 	for _, e := range s.Entities {
 		stored := wireEntity{
 			Name: e.Name, Started: toMillis(e.Started), Origin: toMillis(e.Origin), Latest: toMillis(e.Latest), LiveSet: e.LiveSet,
-			Warning: e.Warning, Since: toMillis(e.Since), Alarmed: toMillis(e.Alarmed), Usual: toMillis(e.Usual),
-			Mature: e.Mature, Normal: e.Normal,
+			Warning: e.Warning, Since: toMillis(e.Since), Urgent: e.Urgent, Work: e.Work,
 		}
 		for _, t := range e.Trends {
 			stored.Trends = append(stored.Trends, wireTrend(t))
+		}
+		for _, c := range e.Climbs {
+			stored.Climbs = append(stored.Climbs, wireClimb{c.Signal, wirePoint(c.From), wirePoint(c.Top), c.IsLeak})
 		}
 		for _, at := range e.Restarts {
 			stored.Restarts = append(stored.Restarts, toMillis(at))
 		}
 		w.Entities = append(w.Entities, stored)
 	}
-	return seal(stateFormat, &w)
+	return seal(stateFormat, 1, &w)
 }
 
 // cause matches what may become a label's value.
@@ -80,24 +93,34 @@ var cause = regexp.MustCompile(`^\w{0,64}$`)
 
 func decodeState(content []byte) (*State, error) {
 	var w wireState
-	if err := unseal(content, stateFormat, &w); err != nil {
+	if _, err := unseal(content, stateFormat, &w); err != nil {
 		return nil, err
 	}
-	s := &State{Group: w.Key.decode()}
+	habits, err := w.Habits.decode()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	s := &State{Group: w.Key.decode(), Habits: habits}
 	for _, stored := range w.Entities {
 		e := Entity{
 			Name: stored.Name, Started: fromMillis(stored.Started), Origin: fromMillis(stored.Origin), Latest: fromMillis(stored.Latest), LiveSet: stored.LiveSet,
-			Warning: stored.Warning, Since: fromMillis(stored.Since), Alarmed: fromMillis(stored.Alarmed), Usual: fromMillis(stored.Usual),
-			Mature: stored.Mature, Normal: stored.Normal,
+			Warning: stored.Warning, Since: fromMillis(stored.Since), Urgent: stored.Urgent, Work: stored.Work,
 		}
-		if !(e.LiveSet >= 0 && e.LiveSet <= math.MaxFloat32) || !cause.MatchString(e.Warning) {
-			return nil, damaged(fmt.Errorf("the live set or warning of %q is malformed", e.Name))
+		if !areAmounts(float32(e.LiveSet), float32(e.Work)) || !cause.MatchString(e.Warning) {
+			return nil, damaged(fmt.Errorf("the live set, work or warning of %q is malformed", e.Name))
 		}
 		for _, t := range stored.Trends {
-			if len(t.Seconds) != len(t.Values) || !kernel.Finite(t.Seconds) || !kernel.Finite(t.Values) || !slices.IsSorted(t.Seconds) {
+			wrongWork := len(t.Work) > 0 && (len(t.Work) != len(t.Values) || !kernel.Finite(t.Work))
+			if wrongWork || len(t.Seconds) != len(t.Values) || !kernel.Finite(t.Seconds) || !kernel.Finite(t.Values) || !slices.IsSorted(t.Seconds) {
 				return nil, damaged(fmt.Errorf("the trend of %q in %q is malformed", t.Signal, e.Name))
 			}
 			e.Trends = append(e.Trends, Trend(t))
+		}
+		for _, c := range stored.Climbs {
+			if !kernel.Finite([]float32{c.From.At, c.From.Work, c.From.Value, c.Top.At, c.Top.Work, c.Top.Value}) {
+				return nil, damaged(fmt.Errorf("the climb of %q in %q is malformed", c.Signal, e.Name))
+			}
+			e.Climbs = append(e.Climbs, Climb{c.Signal, Point(c.From), Point(c.Top), c.IsLeak})
 		}
 		for _, at := range stored.Restarts {
 			e.Restarts = append(e.Restarts, fromMillis(at))

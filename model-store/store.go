@@ -23,10 +23,13 @@ type Backend interface {
 //
 // A group with a cluster inherits each file that it lacks from the same group
 // without one, and writes only files of its own.
-type Store struct{ backend Backend }
+type Store struct {
+	backend    Backend
+	migrations migrations
+}
 
 // New returns a store on the backend.
-func New(backend Backend) *Store { return &Store{backend} }
+func New(backend Backend) *Store { return &Store{backend: backend} }
 
 func load[T any](ctx context.Context, b Backend, name string, decode func([]byte) (*T, error)) (*T, error) {
 	content, err := b.Get(ctx, name)

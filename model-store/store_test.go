@@ -114,12 +114,12 @@ func TestAnyFlippedBitOrCutIsNoticed(t *testing.T) {
 func TestAValidChecksumDoesNotExcuseAnInvalidModel(t *testing.T) {
 	for want, damage := range map[string]func(*detectors.Ensemble){
 		"lstm: ":        func(d *detectors.Ensemble) { d.LSTM.Shape.Cells++ },
-		"every input":   func(d *detectors.Ensemble) { d.LSTM.Heads[0] = 1 },
+		"watched input": func(d *detectors.Ensemble) { d.LSTM.Heads[0] = 0 },
 		"rbm: ":         func(d *detectors.Ensemble) { d.RBM.Weights[0] = float32(math.Inf(1)) },
 		"kmeans: ":      func(d *detectors.Ensemble) { d.KMeans.K = 0 },
 		"tolerances":    func(d *detectors.Ensemble) { d.Tolerances[1][0] = 0 },
 		"valid scale":   func(d *detectors.Ensemble) { d.Scales[0].Spread = 0 },
-		"costs of load": func(d *detectors.Ensemble) { d.Load.Input = 2 },
+		"its load":      func(d *detectors.Ensemble) { d.Load.Input = 2 },
 		"looks back":    func(d *detectors.Ensemble) { d.LSTM.Shape.Steps = 100 },
 	} {
 		m := train(t, "default")
@@ -141,7 +141,7 @@ func envelope(format string, version int, body []byte) []byte {
 
 func TestARefusedFileIsNamedAndNeverOverwritten(t *testing.T) {
 	m := train(t, "default")
-	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope("model", 2, []byte("the future"))} {
+	for want, content := range map[error][]byte{modelstore.ErrDamaged: {}, modelstore.ErrNewer: envelope("model", modelstore.FormatVersion+1, []byte("the future"))} {
 		directory := t.TempDir()
 		store := modelstore.New(modelstore.Directory(directory))
 		require.NoError(t, store.SaveModel(t.Context(), m))

@@ -43,12 +43,13 @@ func encodeTrainingSet(set *TrainingSet) ([]byte, error) {
 	for _, e := range set.Episodes {
 		w.Episodes = append(w.Episodes, wireEpisode(e))
 	}
-	return seal(trainingSetFormat, &w)
+	return seal(trainingSetFormat, set.version(), &w)
 }
 
 func decodeTrainingSet(content []byte) (*TrainingSet, error) {
 	var w wireTrainingSet
-	if err := unseal(content, trainingSetFormat, &w); err != nil {
+	version, err := unseal(content, trainingSetFormat, &w)
+	if err != nil {
 		return nil, err
 	}
 	set := &TrainingSet{Group: w.Key.decode(), Raw: w.Raw, Names: w.Names}
@@ -58,6 +59,9 @@ func decodeTrainingSet(content []byte) (*TrainingSet, error) {
 			return nil, damaged(fmt.Errorf("episode %d is malformed", i))
 		}
 		set.Episodes = append(set.Episodes, e)
+	}
+	if version < set.version() {
+		set.migrate()
 	}
 	return set, nil
 }

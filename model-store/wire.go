@@ -52,7 +52,7 @@ type wireInput struct {
 type wireLoad struct {
 	Input int       `msg:"input"`
 	Peak  float32   `msg:"peak"`
-	Costs []float32 `msg:"costs"`
+	Costs []float32 `msg:"costs,omitempty"` // only in version 1
 }
 
 type wireLSTM struct {
@@ -118,6 +118,7 @@ type wireEpisode struct {
 type wireState struct {
 	Key      wireKey      `msg:"key"`
 	Entities []wireEntity `msg:"entities,limit=65536"`
+	Habits   wireHabits   `msg:"habits"`
 }
 
 type wireEntity struct {
@@ -129,10 +130,9 @@ type wireEntity struct {
 	LiveSet  float64     `msg:"live_set"`
 	Warning  string      `msg:"warning"`
 	Since    int64       `msg:"since_unix_ms"`
-	Alarmed  int64       `msg:"alarmed_unix_ms"`
-	Usual    int64       `msg:"usual_unix_ms"`
-	Mature   bool        `msg:"mature"`
-	Normal   []string    `msg:"normal,limit=64"`
+	Urgent   bool        `msg:"urgent"`
+	Work     float64     `msg:"work"`
+	Climbs   []wireClimb `msg:"climbs,limit=16"`
 	Restarts []int64     `msg:"restarts_unix_ms,limit=16"`
 }
 
@@ -140,4 +140,32 @@ type wireTrend struct {
 	Signal  string    `msg:"signal"`
 	Seconds []float32 `msg:"seconds"`
 	Values  []float32 `msg:"values"`
+	Work    []float32 `msg:"work,omitempty"`
+}
+
+type wireClimb struct {
+	Signal string    `msg:"signal"`
+	From   wirePoint `msg:"from"`
+	Top    wirePoint `msg:"top"`
+	IsLeak bool      `msg:"leak"`
+}
+
+type wirePoint struct {
+	At    float32 `msg:"seconds"`
+	Work  float32 `msg:"work"`
+	Value float32 `msg:"value"`
+}
+
+type wireHabits struct {
+	Bouts   []wireBout `msg:"bouts"`
+	Load    []float32  `msg:"load,omitempty"`
+	Seconds []float32  `msg:"seconds,omitempty"`
+}
+
+type wireBout struct {
+	Signal  string  `msg:"signal"`
+	Level   float32 `msg:"level"`
+	Seconds float32 `msg:"seconds"`
+	Limit   float32 `msg:"limit"`
+	Ended   int64   `msg:"ended_unix_ms"`
 }

@@ -96,11 +96,282 @@ func (z *wireBand) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *wireBout) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 5
+	// string "signal"
+	o = append(o, 0x85, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+	o = msgp.AppendString(o, z.Signal)
+	// string "level"
+	o = append(o, 0xa5, 0x6c, 0x65, 0x76, 0x65, 0x6c)
+	o = msgp.AppendFloat32(o, z.Level)
+	// string "seconds"
+	o = append(o, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+	o = msgp.AppendFloat32(o, z.Seconds)
+	// string "limit"
+	o = append(o, 0xa5, 0x6c, 0x69, 0x6d, 0x69, 0x74)
+	o = msgp.AppendFloat32(o, z.Limit)
+	// string "ended_unix_ms"
+	o = append(o, 0xad, 0x65, 0x6e, 0x64, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+	o = msgp.AppendInt64(o, z.Ended)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireBout) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "signal":
+			z.Signal, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Signal")
+				return
+			}
+		case "level":
+			z.Level, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Level")
+				return
+			}
+		case "seconds":
+			z.Seconds, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seconds")
+				return
+			}
+		case "limit":
+			z.Limit, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Limit")
+				return
+			}
+		case "ended_unix_ms":
+			z.Ended, bts, err = msgp.ReadInt64Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Ended")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireBout) Msgsize() (s int) {
+	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 6 + msgp.Float32Size + 8 + msgp.Float32Size + 6 + msgp.Float32Size + 14 + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wireClimb) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 4
+	// string "signal"
+	o = append(o, 0x84, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+	o = msgp.AppendString(o, z.Signal)
+	// string "from"
+	o = append(o, 0xa4, 0x66, 0x72, 0x6f, 0x6d)
+	// map header, size 3
+	// string "seconds"
+	o = append(o, 0x83, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+	o = msgp.AppendFloat32(o, z.From.At)
+	// string "work"
+	o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+	o = msgp.AppendFloat32(o, z.From.Work)
+	// string "value"
+	o = append(o, 0xa5, 0x76, 0x61, 0x6c, 0x75, 0x65)
+	o = msgp.AppendFloat32(o, z.From.Value)
+	// string "top"
+	o = append(o, 0xa3, 0x74, 0x6f, 0x70)
+	// map header, size 3
+	// string "seconds"
+	o = append(o, 0x83, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+	o = msgp.AppendFloat32(o, z.Top.At)
+	// string "work"
+	o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+	o = msgp.AppendFloat32(o, z.Top.Work)
+	// string "value"
+	o = append(o, 0xa5, 0x76, 0x61, 0x6c, 0x75, 0x65)
+	o = msgp.AppendFloat32(o, z.Top.Value)
+	// string "leak"
+	o = append(o, 0xa4, 0x6c, 0x65, 0x61, 0x6b)
+	o = msgp.AppendBool(o, z.IsLeak)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireClimb) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "signal":
+			z.Signal, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Signal")
+				return
+			}
+		case "from":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "From")
+				return
+			}
+			if zb0002 > z5817a858limitMaps {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			for zb0002 > 0 {
+				zb0002--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "From")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "seconds":
+					z.From.At, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "From", "At")
+						return
+					}
+				case "work":
+					z.From.Work, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "From", "Work")
+						return
+					}
+				case "value":
+					z.From.Value, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "From", "Value")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "From")
+						return
+					}
+				}
+			}
+		case "top":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadMapHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Top")
+				return
+			}
+			if zb0003 > z5817a858limitMaps {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			for zb0003 > 0 {
+				zb0003--
+				field, bts, err = msgp.ReadMapKeyZC(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Top")
+					return
+				}
+				switch msgp.UnsafeString(field) {
+				case "seconds":
+					z.Top.At, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Top", "At")
+						return
+					}
+				case "work":
+					z.Top.Work, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Top", "Work")
+						return
+					}
+				case "value":
+					z.Top.Value, bts, err = msgp.ReadFloat32Bytes(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Top", "Value")
+						return
+					}
+				default:
+					bts, err = msgp.Skip(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Top")
+						return
+					}
+				}
+			}
+		case "leak":
+			z.IsLeak, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "IsLeak")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireClimb) Msgsize() (s int) {
+	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 5 + 1 + 8 + msgp.Float32Size + 5 + msgp.Float32Size + 6 + msgp.Float32Size + 4 + 1 + 8 + msgp.Float32Size + 5 + msgp.Float32Size + 6 + msgp.Float32Size + 5 + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *wireEntity) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 13
+	// map header, size 12
 	// string "name"
-	o = append(o, 0x8d, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
+	o = append(o, 0x8c, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
 	o = msgp.AppendString(o, z.Name)
 	// string "started_unix_ms"
 	o = append(o, 0xaf, 0x73, 0x74, 0x61, 0x72, 0x74, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
@@ -130,20 +401,21 @@ func (z *wireEntity) MarshalMsg(b []byte) (o []byte, err error) {
 	// string "since_unix_ms"
 	o = append(o, 0xad, 0x73, 0x69, 0x6e, 0x63, 0x65, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
 	o = msgp.AppendInt64(o, z.Since)
-	// string "alarmed_unix_ms"
-	o = append(o, 0xaf, 0x61, 0x6c, 0x61, 0x72, 0x6d, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Alarmed)
-	// string "usual_unix_ms"
-	o = append(o, 0xad, 0x75, 0x73, 0x75, 0x61, 0x6c, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Usual)
-	// string "mature"
-	o = append(o, 0xa6, 0x6d, 0x61, 0x74, 0x75, 0x72, 0x65)
-	o = msgp.AppendBool(o, z.Mature)
-	// string "normal"
-	o = append(o, 0xa6, 0x6e, 0x6f, 0x72, 0x6d, 0x61, 0x6c)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Normal)))
-	for za0002 := range z.Normal {
-		o = msgp.AppendString(o, z.Normal[za0002])
+	// string "urgent"
+	o = append(o, 0xa6, 0x75, 0x72, 0x67, 0x65, 0x6e, 0x74)
+	o = msgp.AppendBool(o, z.Urgent)
+	// string "work"
+	o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+	o = msgp.AppendFloat64(o, z.Work)
+	// string "climbs"
+	o = append(o, 0xa6, 0x63, 0x6c, 0x69, 0x6d, 0x62, 0x73)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Climbs)))
+	for za0002 := range z.Climbs {
+		o, err = z.Climbs[za0002].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Climbs", za0002)
+			return
+		}
 	}
 	// string "restarts_unix_ms"
 	o = append(o, 0xb0, 0x72, 0x65, 0x73, 0x74, 0x61, 0x72, 0x74, 0x73, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
@@ -241,44 +513,38 @@ func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 				err = msgp.WrapError(err, "Since")
 				return
 			}
-		case "alarmed_unix_ms":
-			z.Alarmed, bts, err = msgp.ReadInt64Bytes(bts)
+		case "urgent":
+			z.Urgent, bts, err = msgp.ReadBoolBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Alarmed")
+				err = msgp.WrapError(err, "Urgent")
 				return
 			}
-		case "usual_unix_ms":
-			z.Usual, bts, err = msgp.ReadInt64Bytes(bts)
+		case "work":
+			z.Work, bts, err = msgp.ReadFloat64Bytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Usual")
+				err = msgp.WrapError(err, "Work")
 				return
 			}
-		case "mature":
-			z.Mature, bts, err = msgp.ReadBoolBytes(bts)
-			if err != nil {
-				err = msgp.WrapError(err, "Mature")
-				return
-			}
-		case "normal":
+		case "climbs":
 			var zb0003 uint32
 			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Normal")
+				err = msgp.WrapError(err, "Climbs")
 				return
 			}
-			if zb0003 > 64 {
+			if zb0003 > 16 {
 				err = msgp.ErrLimitExceeded
 				return
 			}
-			if cap(z.Normal) >= int(zb0003) {
-				z.Normal = (z.Normal)[:zb0003]
+			if cap(z.Climbs) >= int(zb0003) {
+				z.Climbs = (z.Climbs)[:zb0003]
 			} else {
-				z.Normal = make([]string, zb0003)
+				z.Climbs = make([]wireClimb, zb0003)
 			}
-			for za0002 := range z.Normal {
-				z.Normal[za0002], bts, err = msgp.ReadStringBytes(bts)
+			for za0002 := range z.Climbs {
+				bts, err = z.Climbs[za0002].UnmarshalMsg(bts)
 				if err != nil {
-					err = msgp.WrapError(err, "Normal", za0002)
+					err = msgp.WrapError(err, "Climbs", za0002)
 					return
 				}
 			}
@@ -323,9 +589,9 @@ func (z *wireEntity) Msgsize() (s int) {
 	for za0001 := range z.Trends {
 		s += z.Trends[za0001].Msgsize()
 	}
-	s += 9 + msgp.Float64Size + 8 + msgp.StringPrefixSize + len(z.Warning) + 14 + msgp.Int64Size + 16 + msgp.Int64Size + 14 + msgp.Int64Size + 7 + msgp.BoolSize + 7 + msgp.ArrayHeaderSize
-	for za0002 := range z.Normal {
-		s += msgp.StringPrefixSize + len(z.Normal[za0002])
+	s += 9 + msgp.Float64Size + 8 + msgp.StringPrefixSize + len(z.Warning) + 14 + msgp.Int64Size + 7 + msgp.BoolSize + 5 + msgp.Float64Size + 7 + msgp.ArrayHeaderSize
+	for za0002 := range z.Climbs {
+		s += z.Climbs[za0002].Msgsize()
 	}
 	s += 17 + msgp.ArrayHeaderSize + (len(z.Restarts) * (msgp.Int64Size))
 	return
@@ -559,6 +825,169 @@ func (z *wireEpisode) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireEpisode) Msgsize() (s int) {
 	s = 1 + 7 + msgp.StringPrefixSize + len(z.Entity) + 6 + msgp.Float64Size + 5 + msgp.Float64Size + 8 + msgp.ArrayHeaderSize + (len(z.Columns) * (msgp.Uint16Size)) + 7 + msgp.ArrayHeaderSize + (len(z.Values) * (msgp.Float32Size))
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *wireHabits) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Load == nil {
+		zb0001Len--
+		zb0001Mask |= 0x2
+	}
+	if z.Seconds == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "bouts"
+		o = append(o, 0xa5, 0x62, 0x6f, 0x75, 0x74, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Bouts)))
+		for za0001 := range z.Bouts {
+			o, err = z.Bouts[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Bouts", za0001)
+				return
+			}
+		}
+		if (zb0001Mask & 0x2) == 0 { // if not omitted
+			// string "load"
+			o = append(o, 0xa4, 0x6c, 0x6f, 0x61, 0x64)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Load)))
+			for za0002 := range z.Load {
+				o = msgp.AppendFloat32(o, z.Load[za0002])
+			}
+		}
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "seconds"
+			o = append(o, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Seconds)))
+			for za0003 := range z.Seconds {
+				o = msgp.AppendFloat32(o, z.Seconds[za0003])
+			}
+		}
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireHabits) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "bouts":
+			var zb0002 uint32
+			zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Bouts")
+				return
+			}
+			if zb0002 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Bouts) >= int(zb0002) {
+				z.Bouts = (z.Bouts)[:zb0002]
+			} else {
+				z.Bouts = make([]wireBout, zb0002)
+			}
+			for za0001 := range z.Bouts {
+				bts, err = z.Bouts[za0001].UnmarshalMsg(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Bouts", za0001)
+					return
+				}
+			}
+		case "load":
+			var zb0003 uint32
+			zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Load")
+				return
+			}
+			if zb0003 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Load) >= int(zb0003) {
+				z.Load = (z.Load)[:zb0003]
+			} else {
+				z.Load = make([]float32, zb0003)
+			}
+			for za0002 := range z.Load {
+				z.Load[za0002], bts, err = msgp.ReadFloat32Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Load", za0002)
+					return
+				}
+			}
+		case "seconds":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Seconds")
+				return
+			}
+			if zb0004 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Seconds) >= int(zb0004) {
+				z.Seconds = (z.Seconds)[:zb0004]
+			} else {
+				z.Seconds = make([]float32, zb0004)
+			}
+			for za0003 := range z.Seconds {
+				z.Seconds[za0003], bts, err = msgp.ReadFloat32Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Seconds", za0003)
+					return
+				}
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *wireHabits) Msgsize() (s int) {
+	s = 1 + 6 + msgp.ArrayHeaderSize
+	for za0001 := range z.Bouts {
+		s += z.Bouts[za0001].Msgsize()
+	}
+	s += 5 + msgp.ArrayHeaderSize + (len(z.Load) * (msgp.Float32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size))
 	return
 }
 
@@ -1075,18 +1504,33 @@ func (z *wireLSTM) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireLoad) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "input"
-	o = append(o, 0x83, 0xa5, 0x69, 0x6e, 0x70, 0x75, 0x74)
-	o = msgp.AppendInt(o, z.Input)
-	// string "peak"
-	o = append(o, 0xa4, 0x70, 0x65, 0x61, 0x6b)
-	o = msgp.AppendFloat32(o, z.Peak)
-	// string "costs"
-	o = append(o, 0xa5, 0x63, 0x6f, 0x73, 0x74, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Costs)))
-	for za0001 := range z.Costs {
-		o = msgp.AppendFloat32(o, z.Costs[za0001])
+	// check for omitted fields
+	zb0001Len := uint32(3)
+	var zb0001Mask uint8 /* 3 bits */
+	_ = zb0001Mask
+	if z.Costs == nil {
+		zb0001Len--
+		zb0001Mask |= 0x4
+	}
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "input"
+		o = append(o, 0xa5, 0x69, 0x6e, 0x70, 0x75, 0x74)
+		o = msgp.AppendInt(o, z.Input)
+		// string "peak"
+		o = append(o, 0xa4, 0x70, 0x65, 0x61, 0x6b)
+		o = msgp.AppendFloat32(o, z.Peak)
+		if (zb0001Mask & 0x4) == 0 { // if not omitted
+			// string "costs"
+			o = append(o, 0xa5, 0x63, 0x6f, 0x73, 0x74, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Costs)))
+			for za0001 := range z.Costs {
+				o = msgp.AppendFloat32(o, z.Costs[za0001])
+			}
+		}
 	}
 	return
 }
@@ -1480,6 +1924,80 @@ func (z wireMotion) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z wirePoint) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "seconds"
+	o = append(o, 0x83, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+	o = msgp.AppendFloat32(o, z.At)
+	// string "work"
+	o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+	o = msgp.AppendFloat32(o, z.Work)
+	// string "value"
+	o = append(o, 0xa5, 0x76, 0x61, 0x6c, 0x75, 0x65)
+	o = msgp.AppendFloat32(o, z.Value)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wirePoint) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "seconds":
+			z.At, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "At")
+				return
+			}
+		case "work":
+			z.Work, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Work")
+				return
+			}
+		case "value":
+			z.Value, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Value")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z wirePoint) Msgsize() (s int) {
+	s = 1 + 8 + msgp.Float32Size + 5 + msgp.Float32Size + 6 + msgp.Float32Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *wirePublished) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 5
@@ -1778,9 +2296,9 @@ func (z *wireRBM) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireState) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 2
+	// map header, size 3
 	// string "key"
-	o = append(o, 0x82, 0xa3, 0x6b, 0x65, 0x79)
+	o = append(o, 0x83, 0xa3, 0x6b, 0x65, 0x79)
 	o, err = z.Key.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Key")
@@ -1795,6 +2313,13 @@ func (z *wireState) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Entities", za0001)
 			return
 		}
+	}
+	// string "habits"
+	o = append(o, 0xa6, 0x68, 0x61, 0x62, 0x69, 0x74, 0x73)
+	o, err = z.Habits.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Habits")
+		return
 	}
 	return
 }
@@ -1850,6 +2375,12 @@ func (z *wireState) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "habits":
+			bts, err = z.Habits.UnmarshalMsg(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Habits")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -1868,6 +2399,7 @@ func (z *wireState) Msgsize() (s int) {
 	for za0001 := range z.Entities {
 		s += z.Entities[za0001].Msgsize()
 	}
+	s += 7 + z.Habits.Msgsize()
 	return
 }
 
@@ -2012,21 +2544,42 @@ func (z *wireTrainingSet) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireTrend) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 3
-	// string "signal"
-	o = append(o, 0x83, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
-	o = msgp.AppendString(o, z.Signal)
-	// string "seconds"
-	o = append(o, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Seconds)))
-	for za0001 := range z.Seconds {
-		o = msgp.AppendFloat32(o, z.Seconds[za0001])
+	// check for omitted fields
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
+	_ = zb0001Mask
+	if z.Work == nil {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
-	// string "values"
-	o = append(o, 0xa6, 0x76, 0x61, 0x6c, 0x75, 0x65, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Values)))
-	for za0002 := range z.Values {
-		o = msgp.AppendFloat32(o, z.Values[za0002])
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "signal"
+		o = append(o, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+		o = msgp.AppendString(o, z.Signal)
+		// string "seconds"
+		o = append(o, 0xa7, 0x73, 0x65, 0x63, 0x6f, 0x6e, 0x64, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Seconds)))
+		for za0001 := range z.Seconds {
+			o = msgp.AppendFloat32(o, z.Seconds[za0001])
+		}
+		// string "values"
+		o = append(o, 0xa6, 0x76, 0x61, 0x6c, 0x75, 0x65, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Values)))
+		for za0002 := range z.Values {
+			o = msgp.AppendFloat32(o, z.Values[za0002])
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "work"
+			o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Work)))
+			for za0003 := range z.Work {
+				o = msgp.AppendFloat32(o, z.Work[za0003])
+			}
+		}
 	}
 	return
 }
@@ -2105,6 +2658,29 @@ func (z *wireTrend) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "work":
+			var zb0004 uint32
+			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Work")
+				return
+			}
+			if zb0004 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Work) >= int(zb0004) {
+				z.Work = (z.Work)[:zb0004]
+			} else {
+				z.Work = make([]float32, zb0004)
+			}
+			for za0003 := range z.Work {
+				z.Work[za0003], bts, err = msgp.ReadFloat32Bytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Work", za0003)
+					return
+				}
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -2119,6 +2695,6 @@ func (z *wireTrend) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *wireTrend) Msgsize() (s int) {
-	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size)) + 7 + msgp.ArrayHeaderSize + (len(z.Values) * (msgp.Float32Size))
+	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size)) + 7 + msgp.ArrayHeaderSize + (len(z.Values) * (msgp.Float32Size)) + 5 + msgp.ArrayHeaderSize + (len(z.Work) * (msgp.Float32Size))
 	return
 }

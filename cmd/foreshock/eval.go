@@ -33,6 +33,9 @@ and their baselines do on every service under DIR. A service is either
 
   NAME.train.csv and NAME.test.csv, tables of which the second has a label column.
 
+The methods range and linear are Foreshock with the healthy mean, or a linear fit,
+in the place of its three detectors.
+
 If DIR instead holds recordings named NAME.jsonl.gz, each with a NAME.labels.json,
 it is a fleet. Each is then replayed as it would be seen from install, and the
 scorecard of docs/fleet.md is printed. Of the flags below, only --config, --methods

@@ -36,6 +36,9 @@ func TestEachDetectorBeatsAConstantScore(t *testing.T) {
 		precision, _ := strconv.ParseFloat(row["average_precision"], 64)
 		assert.Greater(t, precision, 0.6, row["method"])
 	}
+	plain, err := strconv.ParseFloat(rows(t, "eval", dir, "--methods", "range")[0]["average_precision"], 64)
+	require.NoError(t, err)
+	assert.Less(t, plain, 0.3, "a range cannot see what stays within it")
 	assert.Equal(t, "server.test.csv", rows(t, "eval", dir, "--methods", "som", "--runs")[0]["file"])
 
 	for want, args := range map[string][]string{

@@ -66,19 +66,25 @@ func modelFiles(directory string) (paths []string, err error) {
 	return paths, nil
 }
 
-func readModel(path string) (*modelstore.Model, error) {
+// modelFile is a model, and whether it had to be migrated.
+type modelFile struct {
+	*modelstore.Model
+	migrated bool
+}
+
+func readModel(path string) (modelFile, error) {
 	content, err := modelstore.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return modelFile{}, err
 	}
 	m, err := modelstore.DecodeModel(content)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return modelFile{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return m, nil
+	return modelFile{m, modelstore.IsMigrated(content)}, nil
 }
 
-func printModel(out io.Writer, path string, m *modelstore.Model) error {
+func printModel(out io.Writer, path string, m modelFile) error {
 	d := m.Detector.Structure()
 	units := "binary"
 	if d.RBM.Gaussian {
@@ -90,18 +96,32 @@ func printModel(out io.Writer, path string, m *modelstore.Model) error {
 	fmt.Fprintf(w, "  preset\t%s\n", preset.Of(m.Detector))
 	fmt.Fprintf(w, "  trained on\t%d samples from %s to %s\n", m.Samples, m.From.Format(time.RFC3339), m.To.Format(time.RFC3339))
 	fmt.Fprintf(w, "  step\t%v\n", m.Step)
+	if m.migrated {
+		fmt.Fprintln(w, "  migrated\tfrom format version 1, on every load; train it again to have it watch every signal")
+	}
 	fmt.Fprintf(w, "  lstm\t%d steps, %d x %d cells, %d heads\n", d.LSTM.Shape.Steps, d.LSTM.Shape.Layers, d.LSTM.Shape.Cells, len(d.LSTM.Heads))
 	fmt.Fprintf(w, "  rbm\t%d %s visible and %d hidden units\n", d.RBM.Visible, units, d.RBM.Hidden)
 	fmt.Fprintf(w, "  kmeans\t%d clusters\n\n", d.KMeans.K)
 
 	fmt.Fprintln(w, "  feature\thealthy from\tto\twatched for")
 	for j, in := range d.Inputs {
-		watched := map[detectors.Harm]string{detectors.Harmless: "context", detectors.Rise: "a rise", detectors.Change: "any change"}[in.Harm]
-		if in.FollowsLoad && d.Load != nil {
-			watched += ", net of " + d.Inputs[d.Load.Input].Name
-		}
-		fmt.Fprintf(w, "  %s\t%.4g\t%.4g\t%s\n", in.Name, d.Scales[j].Low, d.Scales[j].High, watched)
+		fmt.Fprintf(w, "  %s\t%.4g\t%.4g\t%s\n", in.Name, d.Scales[j].Low, d.Scales[j].High, watchedFor(d, j))
 	}
 	fmt.Fprintln(w)
 	return w.Flush()
+}
+
+func watchedFor(d *detectors.Parts, input int) string {
+	switch in := d.Inputs[input]; {
+	case d.Load != nil && d.Load.Input == input:
+		return "context, as the load"
+	case in.Harm == detectors.Harmless:
+		return "context"
+	case in.Harm == detectors.Change:
+		return "any change"
+	case in.FollowsLoad && d.Load != nil:
+		return "a rise, allowing for more " + d.Inputs[d.Load.Input].Name
+	default:
+		return "a rise"
+	}
 }

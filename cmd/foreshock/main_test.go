@@ -100,10 +100,10 @@ func TestTrainThenReplayAndInspect(t *testing.T) {
 }
 
 func TestOfflineCommandsTakeTheConnectorsSettings(t *testing.T) {
-	config := write(t, "collector.yaml", "receivers: {unknown_here: }\nconnectors: {foreshock/a: {learning: {min_samples: 64}}}")
+	config := write(t, "collector.yaml", "receivers: {unknown_here: }\nconnectors: {foreshock/a: {learning: {min_samples: 500}}}")
 	table := queueTable(t, "queue.csv", 100, 100)
-	assert.Equal(t, "learning", rows(t, "replay", table)[99]["state"])
-	assert.Equal(t, "scoring", rows(t, "replay", "--config", config, table)[99]["state"])
+	assert.Equal(t, "scoring", rows(t, "replay", table)[99]["state"])
+	assert.Equal(t, "learning", rows(t, "replay", "--config", config, table)[99]["state"])
 }
 
 func TestFeaturesKeepsNamesAsText(t *testing.T) {

@@ -96,14 +96,29 @@ func storedPreset(directory string) (found config.Preset, err error) {
 		return "", err
 	}
 	for _, path := range paths {
-		m, err := readModel(path)
+		of, err := presetOfFile(path)
 		if err != nil {
 			return "", err
 		}
-		if found != "" && preset.Of(m.Detector) != found {
+		if found != "" && of != found {
 			return "", fmt.Errorf("%s holds models of both presets; keep them in separate directories", directory)
 		}
-		found = preset.Of(m.Detector)
+		found = of
 	}
 	return found, nil
+}
+
+func presetOfFile(path string) (config.Preset, error) {
+	content, err := modelstore.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	if modelstore.IsMigrated(content) { // decoding it is a training, and only the default preset is migrated
+		return config.DefaultPreset, nil
+	}
+	m, err := modelstore.DecodeModel(content)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return preset.Of(m.Detector), nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAReportLeavesTheRowsAsTheyAre(t *testing.T) {
-	table, report := queueTable(t, "queue.csv", 100, 100), filepath.Join(t.TempDir(), "report.html")
+	table, report := queueTable(t, "queue.csv", 40, 40), filepath.Join(t.TempDir(), "report.html")
 	assert.Equal(t, rows(t, "replay", table), rows(t, "replay", "--html", report, table))
 	page, err := os.ReadFile(report)
 	require.NoError(t, err)

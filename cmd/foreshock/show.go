@@ -26,7 +26,7 @@ var views = map[string]view{
 }
 
 func showScores(w io.Writer, _ *pipeline.Pipeline) (*table, func(*result.Entity)) {
-	out := newEntityTable(w, "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds")
+	out := newEntityTable(w, "state", "score", "lstm", "rbm", "kmeans", "warning", "top_feature", "exhaustion_seconds", "urgent")
 	return out, func(r *result.Entity) {
 		var scores [1 + detectors.AlgorithmCount]string
 		if r.State == result.Scoring {
@@ -35,14 +35,17 @@ func showScores(w io.Writer, _ *pipeline.Pipeline) (*table, func(*result.Entity)
 				scores[1+d] = score(s)
 			}
 		}
-		var top, exhaustion string
+		var top, exhaustion, urgent string
+		if r.Urgent {
+			urgent = "1"
+		}
 		if len(r.Features) > 0 {
 			top = text(r.Features[0].Name)
 		}
 		if seconds, ok := r.Soonest(); ok {
 			exhaustion = number(math.Round(seconds))
 		}
-		out.writeEntity(r.Time, r.ID, string(r.State), scores[0], scores[1], scores[2], scores[3], string(r.Warning), top, exhaustion)
+		out.writeEntity(r.Time, r.ID, string(r.State), scores[0], scores[1], scores[2], scores[3], string(r.Warning), top, exhaustion, urgent)
 	}
 }
 

@@ -195,7 +195,7 @@ func TestAWrongSettingIsNamedWithWhatIsAllowed(t *testing.T) {
 		`preset is "paper"; it must be "default" or "published"`:       {"preset": "paper"},
 		"emit_interval is 5ns; it must be a duration":                  {"emit_interval": 5},
 		"expire_after is -1s; it must be":                              {"expire_after": "-1s"},
-		"learning: min_samples is 3; it must be from 64 to 2048":       {"learning": settings{"min_samples": 3}},
+		"learning: min_samples is 3; it must be from 32 to 2048":       {"learning": settings{"min_samples": 3}},
 		"min_span is 600ns; it must be a duration":                     {"learning": settings{"min_span": 600}},
 		"replicas: target is 70; it must be above 0 and at most":       {"replicas": settings{"target": 70}},
 		"max is 2; it must be at least min":                            {"replicas": settings{"min": 3, "max": 2}},

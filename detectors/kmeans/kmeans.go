@@ -37,6 +37,8 @@ type Scratch struct {
 	clusters  []int32
 	distances []float32
 	matches   []Match
+
+	centroids, toCentroids, inferred matrix.Dense
 }
 
 func (s *Scratch) load(points matrix.Dense) {

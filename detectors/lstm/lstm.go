@@ -6,6 +6,7 @@ package lstm
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/foreshock/foreshock/internal/kernel"
 )
@@ -78,10 +79,8 @@ func (n *Network) Validate() error {
 			return fmt.Errorf("a dimension of %d is outside 1 to %d", size, largest)
 		}
 	}
-	for _, column := range n.Heads {
-		if column < 0 || column >= n.Inputs {
-			return fmt.Errorf("a head predicts column %d of %d", column, n.Inputs)
-		}
+	if slices.Min(n.Heads) < 0 {
+		return errors.New("a head predicts no column")
 	}
 	if want := n.weightCount(); len(n.Weights) != want {
 		return fmt.Errorf("%d weights where its shape needs %d", len(n.Weights), want)

@@ -90,7 +90,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		n, batch := newNetwork(shape, series.Cols, []int{0, 2, 4}, rng), []int{5, 11, 8}
 		gradient := make([]float32, len(n.Weights))
-		b.gradient(gradient, n, series, batch)
+		b.gradient(gradient, n, series, series, batch)
 
 		for i, w := range n.Weights {
 			above, below := w+1e-3, w-1e-3
@@ -160,7 +160,7 @@ func TestValidateRefusesWhatWouldPanic(t *testing.T) {
 	require.NoError(t, good.Validate())
 	for want, damage := range map[string]func(*Network){
 		"a dimension of 0":      func(n *Network) { n.Shape.Layers = 0 },
-		"column 3 of 3":         func(n *Network) { n.Heads = []int{3} },
+		"predicts no column":    func(n *Network) { n.Heads = []int{-1} },
 		"where its shape needs": func(n *Network) { n.Weights = n.Weights[1:] },
 		"not finite":            func(n *Network) { n.Weights[7] = float32(math.NaN()) },
 	} {

@@ -8,6 +8,7 @@ import (
 	"github.com/foreshock/foreshock/detectors/descent"
 	"github.com/foreshock/foreshock/detectors/matrix"
 	"github.com/foreshock/foreshock/internal/kernel"
+	"github.com/foreshock/foreshock/internal/nan"
 )
 
 // Settings says what to train and how.
@@ -20,10 +21,16 @@ type Settings struct {
 // least mean squared error over the target rows of series. The Steps rows
 // before each target must lead up to it.
 func Train(ctx context.Context, series matrix.Dense, targets, heads []int, settings Settings, rng *rand.Rand) (*Network, error) {
+	return TrainOn(ctx, series, series, targets, heads, settings, rng)
+}
+
+// TrainOn is Train for heads that are columns of answers, which has a row for
+// each of series. An answer that is NaN is not learned from.
+func TrainOn(ctx context.Context, series, answers matrix.Dense, targets, heads []int, settings Settings, rng *rand.Rand) (*Network, error) {
 	n := newNetwork(settings.Shape, series.Cols, heads, rng)
 	var b backpropagation
 	err := settings.Schedule.Minimize(ctx, n.Weights, targets, rng, func(dst []float32, batch []int) {
-		b.gradient(dst, n, series, batch)
+		b.gradient(dst, n, series, answers, batch)
 	})
 	return n, err
 }
@@ -55,14 +62,16 @@ type backpropagation struct {
 }
 
 // gradient adds the gradient of the batch's mean squared error to dst.
-func (b *backpropagation) gradient(dst []float32, n *Network, series matrix.Dense, batch []int) {
+func (b *backpropagation) gradient(dst []float32, n *Network, series, answers matrix.Dense, batch []int) {
 	cells, heads := n.Shape.Cells, len(n.Heads)
 	dOutput := n.Predict(&b.Scratch, series, batch).Data
 	scale := 2 / float32(len(dOutput))
 	for i, target := range batch {
-		predicted, actual := dOutput[i*heads:], series.Data[target*series.Cols:]
+		predicted, actual := dOutput[i*heads:], answers.Row(target)
 		for h, column := range n.Heads {
-			predicted[h] = scale * (predicted[h] - actual[column])
+			if predicted[h] = scale * (predicted[h] - actual[column]); nan.Is(predicted[h]) {
+				predicted[h] = 0
+			}
 		}
 	}
 

@@ -37,8 +37,8 @@ func (m *Machine) weightCount() int { return m.Visible*m.Hidden + m.Visible + m.
 // Scratch holds the buffers of a machine. Its zero value is ready, and
 // reusing it, with any machine, avoids allocation.
 type Scratch struct {
-	hidden, visible, transposed matrix.Dense
-	totals                      []float32 // of a gradient, over a batch
+	driven, hidden, visible, transposed matrix.Dense
+	totals                              []float32 // of a gradient, over a batch
 }
 
 // FreeEnergy sets dst[i] to G(v) = -log Σₕ exp(-E(v, h)) for row i of v.

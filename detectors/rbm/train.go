@@ -1,6 +1,7 @@
 package rbm
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -15,22 +16,15 @@ type Settings struct {
 	Hidden   int // zero means as many as there are visible units
 	Gaussian bool
 	Schedule descent.Schedule
+	// Unseen lists units that TrainToInfer always hides. Infer is to be shown them as zero.
+	Unseen []int
 }
 
 // Train fits a machine to the chosen rows of data by contrastive divergence
 // with one Gibbs step. Binary units take values from 0 to 1; Gaussian units
 // assume noise of variance 1.
 func Train(ctx context.Context, data matrix.Dense, rows []int, settings Settings, rng *rand.Rand) (*Machine, error) {
-	m := &Machine{Visible: data.Cols, Hidden: settings.Hidden, Gaussian: settings.Gaussian}
-	if m.Hidden == 0 {
-		m.Hidden = m.Visible
-	}
-	m.Weights = make([]float32, m.weightCount())
-	w, _, _ := m.split(m.Weights)
-	for i := range w {
-		w[i] = 0.01 * float32(rng.NormFloat64())
-	}
-
+	m := newMachine(data.Cols, settings, 0.01, rng)
 	var s Scratch
 	var seen, hidden matrix.Dense
 	err := settings.Schedule.Minimize(ctx, m.Weights, rows, rng, func(dst []float32, batch []int) {
@@ -46,6 +40,17 @@ func Train(ctx context.Context, data matrix.Dense, rows []int, settings Settings
 		m.addEnergyGradient(dst, &s, -1, &s.visible, &hidden)
 	})
 	return m, err
+}
+
+// newMachine starts from random weights of the given size.
+func newMachine(visible int, settings Settings, size float32, rng *rand.Rand) *Machine {
+	m := &Machine{Visible: visible, Hidden: cmp.Or(settings.Hidden, visible), Gaussian: settings.Gaussian}
+	m.Weights = make([]float32, m.weightCount())
+	w, _, _ := m.split(m.Weights)
+	for i := range w {
+		w[i] = size * float32(rng.NormFloat64())
+	}
+	return m
 }
 
 // sample turns each chance into 1 or 0. It reads the outcome off a sign bit,

@@ -62,6 +62,22 @@ groups:
           or entity:foreshock_warning:max{cause="crash_loop", namespace!="", entity!~".*:.*|[0-9a-f]{8}-[0-9a-f-]{27}(/.*)?"}
           or entity:foreshock_warning:max{cause!="crash_loop"}
 
+      # The incidents that Foreshock calls urgent. The window is as above, and the
+      # clause without an entity is for a loop that is the workload's.
+      - record: entity:foreshock_warning_urgent:max2m
+        expr: |
+          max by (cluster, k8s_cluster_name, namespace, workload, entity, cause) (
+            label_replace(label_replace(
+              label_join(max_over_time(foreshock_warning_urgent[2m]), "collector", "/", "cluster", "namespace", "pod"),
+              "cluster", "$1", "k8s_cluster_name", "(.+)"), "namespace", "$1", "k8s_namespace_name", "(.*)")
+          )
+      - record: incident:foreshock_warning_urgent:max
+        expr: |
+          incident:foreshock_warning:max
+          and on (cluster, k8s_cluster_name, namespace, workload, entity, cause) (
+            entity:foreshock_warning_urgent:max2m or max without (entity) (entity:foreshock_warning_urgent:max2m)
+          )
+
       # A warning has lasted before it is emitted, so neither of these two waits again.
       - alert: ForeshockFailurePredicted
         expr: incident:foreshock_warning:max
@@ -78,20 +94,21 @@ groups:
           runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#{{ $labels.cause }}
 
       # One incident is one page. The cause is no label, since a new label would
-      # make a new alert, and the last clause holds it for as long as any warning lasts.
+      # make a new alert. The second clause holds a page through a lull in which the
+      # warning goes on, but not for the weeks that a slow leak's warning may last.
       - alert: ForeshockFailureImminent
         expr: |
-          max without (cause) (incident:foreshock_warning:max)
-          and on (cluster, k8s_cluster_name, namespace, workload, entity) (
-               entity:foreshock_exhaustion_seconds:min < 3600
-            or incident:foreshock_warning:max{cause=~"deadlock|crash_loop"}
-            or ALERTS{alertname="ForeshockFailureImminent", alertstate="firing"}
+          max without (cause) (
+            incident:foreshock_warning_urgent:max
+            or incident:foreshock_warning:max
+              and on (cluster, k8s_cluster_name, namespace, workload, entity) ALERTS{alertname="ForeshockFailureImminent", alertstate="firing"}
+              and on (cluster, k8s_cluster_name, namespace, workload, entity) max_over_time(incident:foreshock_warning_urgent:max[30m])
           )
         keep_firing_for: 5m
         labels:
           severity: critical
         annotations:
-          summary: A JVM or container is stuck, keeps crashing, or runs out of a resource within the hour.
+          summary: A JVM or container is failing its users, or will be within about an hour.
           description: >-
             {{ $entity := printf "{cluster=%q,k8s_cluster_name=%q,namespace=%q,workload=%q,entity=%q}" $labels.cluster $labels.k8s_cluster_name $labels.namespace $labels.workload $labels.entity -}}
             {{ with $labels.entity }}{{ . }} of {{ end }}{{ $labels.workload }}{{ with $labels.cluster }} in {{ . }}{{ end }} has a

@@ -3,13 +3,17 @@ rule_files: [rules.yaml]
 evaluation_interval: 1m
 
 tests:
-  - name: a leak is a ticket, and a page once the end is near, about the pod that leaks
+  - name: a leak is a ticket, and a page once it is urgent, about the pod that leaks
     interval: 1m
     input_series:
       - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-0"}
         values: 1x10 stale
+      - series: foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-0"}
+        values: _x5 1x5 stale
       - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-1"}
         values: 1x10 stale
+      - series: foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1", cause="heap_leak", namespace="monitoring", pod="foreshock-1"}
+        values: _x5 1x5 stale
       - series: foreshock_exhaustion_seconds{k8s_namespace_name="shop", workload="cart", entity="cart-1", resource="heap", namespace="monitoring", pod="foreshock-0"}
         values: 7200x4 1500x5 stale
       - series: foreshock_exhaustion_seconds{k8s_namespace_name="shop", workload="cart", entity="cart-1", resource="metaspace", namespace="monitoring", pod="foreshock-0"}
@@ -30,7 +34,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: shop, workload: cart, entity: cart-1, pod: cart-1}
             exp_annotations:
-              summary: &imminent A JVM or container is stuck, keeps crashing, or runs out of a resource within the hour.
+              summary: &imminent A JVM or container is failing its users, or will be within about an hour.
               description: cart-1 of cart has a heap_leak warning. It runs out of heap in about 25m 0s.
               dashboard_url: http://localhost:3000/d/foreshock-workload?var-namespace=shop&var-workload=cart
               runbook_url: https://github.com/foreshock/foreshock/blob/main/docs/runbook.md#heap_leak
@@ -42,9 +46,13 @@ tests:
     input_series:
       - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="deadlock"}
         values: 1x2 stale
+      - series: foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="deadlock"}
+        values: 1x2 stale
       - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="cpu_spin"}
         values: _x3 1x16 stale
       - series: foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="crash_loop"}
+        values: _x23 1x7
+      - series: foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1/app", cause="crash_loop"}
         values: _x23 1x7
     promql_expr_test:
       - expr: count_over_time(ALERTS{severity="critical"}[30m30s])
@@ -57,6 +65,8 @@ tests:
     interval: 1m
     input_series:
       - series: foreshock_warning{workload="a & \"b\"", entity="host:42", cause="crash_loop", namespace="monitoring", pod="foreshock-0"}
+        values: 1x2
+      - series: foreshock_warning_urgent{workload="a & \"b\"", entity="host:42", cause="crash_loop", namespace="monitoring", pod="foreshock-0"}
         values: 1x2
     alert_rule_test:
       - eval_time: 1m
@@ -74,13 +84,21 @@ tests:
     input_series:
       # None of the first three is there at an evaluation.
       - {series: 'foreshock_warning{workload="billing", entity="vm:27632", cause="crash_loop"}', values: _ 1 stale}
+      - {series: 'foreshock_warning_urgent{workload="billing", entity="vm:27632", cause="crash_loop"}', values: _ 1 stale}
       - {series: 'foreshock_warning{workload="billing", entity="vm:27701", cause="crash_loop"}', values: _x9 1 1 stale}
+      - {series: 'foreshock_warning_urgent{workload="billing", entity="vm:27701", cause="crash_loop"}', values: _x9 1 1 stale}
       - {series: 'foreshock_warning{workload="billing", entity="vm:27790", cause="crash_loop"}', values: _x29 1 stale}
+      - {series: 'foreshock_warning_urgent{workload="billing", entity="vm:27790", cause="crash_loop"}', values: _x29 1 stale}
       - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="agent", entity="0b0c1f6e-5d1a-4c57-9d53-6f1c2a7e8b01", cause="crash_loop"}', values: _ 1x8 stale}
+      - {series: 'foreshock_warning_urgent{k8s_namespace_name="shop", workload="agent", entity="0b0c1f6e-5d1a-4c57-9d53-6f1c2a7e8b01", cause="crash_loop"}', values: _ 1x8 stale}
       - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="agent", entity="7a9e44d2-0c3b-4e18-8f27-b35d9c0a1e62", cause="crash_loop"}', values: _x12 1x28}
+      - {series: 'foreshock_warning_urgent{k8s_namespace_name="shop", workload="agent", entity="7a9e44d2-0c3b-4e18-8f27-b35d9c0a1e62", cause="crash_loop"}', values: _x12 1x28}
       - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1:71", cause="crash_loop"}', values: _ 1x8 stale}
+      - {series: 'foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1:71", cause="crash_loop"}', values: _ 1x8 stale}
       - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-1:98", cause="crash_loop"}', values: _x12 1x28}
+      - {series: 'foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-1:98", cause="crash_loop"}', values: _x12 1x28}
       - {series: 'foreshock_warning{k8s_namespace_name="shop", workload="cart", entity="cart-2", cause="crash_loop"}', values: _ 1x40}
+      - {series: 'foreshock_warning_urgent{k8s_namespace_name="shop", workload="cart", entity="cart-2", cause="crash_loop"}', values: _ 1x40}
     promql_expr_test:
       - expr: sum without (alertname, alertstate, severity) (count_over_time(ALERTS{severity="critical"}[10m30s]))
         eval_time: 10m
@@ -99,6 +117,7 @@ tests:
     input_series:
       - {series: 'foreshock_warning{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="db", entity="db-0", cause="heap_leak"}', values: 1x20}
       - {series: 'foreshock_warning{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="db", entity="db-0", cause="file_leak"}', values: 1x20}
+      - {series: 'foreshock_warning_urgent{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="db", entity="db-0", cause="file_leak"}', values: 1x20}
       - {series: 'foreshock_exhaustion_seconds{cluster="hub", k8s_cluster_name="staging", k8s_namespace_name="shop", workload="db", entity="db-0", resource="file_descriptors"}', values: 600x20}
       - {series: 'foreshock_replicas_recommended{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="cart"}', values: 10x20}
       - {series: 'foreshock_replicas_current{cluster="hub", k8s_cluster_name="prod", k8s_namespace_name="shop", workload="cart"}', values: 10x20}
@@ -143,15 +162,40 @@ tests:
           - {labels: '{state="unreadable_shared_identity", severity="warning"}', value: 1}
           - {labels: '{state="no_features", severity="info"}', value: 1}
 
-  - name: neither a forecast without a warning nor a slowdown pages
+  - name: only what is urgent pages, whatever the cause or the time left
     interval: 1m
     input_series:
-      - series: foreshock_exhaustion_seconds{workload="cart", entity="cart-1", resource="heap"}
-        values: 60x5
-      - series: foreshock_warning{workload="cart", entity="cart-2", cause="slowdown"}
-        values: 1x5
+      - {series: 'foreshock_warning{workload="cart", entity="cart-1", cause="heap_leak"}', values: 1x5}
+      - {series: 'foreshock_exhaustion_seconds{workload="cart", entity="cart-1", resource="heap"}', values: 60x5}
+      - {series: 'foreshock_warning{workload="cart", entity="cart-2", cause="deadlock"}', values: 1x5}
+      - {series: 'foreshock_warning{workload="cart", entity="cart-3", cause="errors"}', values: 1x5}
+      - {series: 'foreshock_warning{workload="cart", entity="cart-4", cause="errors"}', values: 1x5}
+      - {series: 'foreshock_warning_urgent{workload="cart", entity="cart-4", cause="errors"}', values: 1x5}
+    promql_expr_test:
+      - expr: count by (entity) (ALERTS{severity="critical"})
+        eval_time: 5m
+        exp_samples: [{labels: '{entity="cart-4"}', value: 1}]
+
+  - name: a page outlasts a lull, but ends though a slow leak's warning goes on
+    interval: 1m
+    input_series:
+      - {series: 'foreshock_warning{workload="cart", entity="cart-1", cause="heap_leak"}', values: 1x90}
+      - {series: 'foreshock_warning_urgent{workload="cart", entity="cart-1", cause="heap_leak"}', values: 1x4 stale _x19 1x4 stale}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{severity="critical"}[60m30s])
+        eval_time: 60m
+        exp_samples: [{labels: '{alertname="ForeshockFailureImminent", alertstate="firing", severity="critical", workload="cart", entity="cart-1"}', value: 61}]
+      - expr: count by (severity) (ALERTS{workload="cart"})
+        eval_time: 70m
+        exp_samples: [{labels: '{severity="warning"}', value: 1}]
+
+  - name: a mild warning soon after a page has ended is no new page
+    interval: 1m
+    input_series:
+      - {series: 'foreshock_warning{workload="cart", entity="cart-1", cause="errors"}', values: 1x2 stale _x11 1x10}
+      - {series: 'foreshock_warning_urgent{workload="cart", entity="cart-1", cause="errors"}', values: 1x2 stale}
     alert_rule_test:
-      - {eval_time: 5m, alertname: ForeshockFailureImminent}
+      - {eval_time: 20m, alertname: ForeshockFailureImminent}
 
   - name: too few replicas, a full node and an unreadable JVM are reported once they last
     interval: 1m

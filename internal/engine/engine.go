@@ -56,7 +56,7 @@ func New(cfg config.Pipeline) *Engine {
 		vote:   detectors.Vote{Threshold: float32(cfg.Threshold)},
 		judging: verdict.Settings{
 			Settle: cfg.Learning.SettleAfter, AdoptAfter: cfg.Learning.AdoptAfter,
-			Forecasts: cfg.Forecasts && p.Forecasts, WarnAfter: p.WarnAfter,
+			Forecasts: cfg.Forecasts && p.Forecasts,
 		},
 		workloads: map[topology.Workload][]*Group{},
 		nodes:     map[node]*utilization{},

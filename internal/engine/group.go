@@ -27,16 +27,20 @@ type Group struct {
 	detector   detectors.Detector // nil until there is one
 	columns    []int              // where the schema has each of the detector's inputs
 	noFeatures bool               // its samples hold nothing that a detector could watch
+	known      time.Duration      // how much time the detector has learned from
 	habits     verdict.Habits
+	// countsRequests says that the rhythm of the habits is in requests.
+	countsRequests bool
+	peers          []*peers
 
 	byName   map[string]*Entity
 	round    Round
 	toResume map[string]*EntityState // for the entities that have yet to report
 }
 
-// SetDetector puts a detector to use, from the next sample on.
-func (g *Group) SetDetector(d detectors.Detector) {
-	g.detector, g.columns = d, nil
+// SetDetector puts a detector that has learned from so much time to use, from the next sample on.
+func (g *Group) SetDetector(d detectors.Detector, known time.Duration) {
+	g.detector, g.known, g.columns = d, known, nil
 	for _, in := range d.Structure().Inputs {
 		g.columns = append(g.columns, g.Schema.Column(in.Name))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/result"
-	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -24,7 +24,7 @@ func isMuted(id topology.Group, related []*Group) bool {
 		if g.ID.Kind != topology.JVM || len(g.Entities) == 0 {
 			return false
 		}
-		jvm := g.Entities[0]
+		jvm := g.Entities[len(g.Entities)-1] // the newest, which is the least likely to be gone
 		runsIn := cmp.Or(jvm.runsIn, g.ID.Container)
 		return (runsIn == id.Container || runsIn == "") && jvm.problem == ""
 	})
@@ -34,31 +34,33 @@ func isMuted(id topology.Group, related []*Group) bool {
 func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted bool) {
 	g, r := round.Group, &ent.Result
 	e.evidence = verdict.Evidence{
-		Time: r.Time, Kind: g.ID.Kind, Tracker: ent.Tracker, Habits: &g.habits, Muted: muted,
-		Resuming: r.State == result.FillingWindow, Deadlocked: ent.Values[sample.ThreadsDeadlocked] > 0,
+		Kind: g.ID.Kind, Time: r.Time, Values: &ent.Values, Tracker: ent.Tracker, Looping: ent.restarts.Looping(r.Time), Muted: muted,
+		Habits: &g.habits, Peers: g.peersOf(ent, e.judging.Settle), Resuming: r.State == result.FillingWindow,
+	}
+	if g.Schema.IsRaw() { // the papers know nothing of signals
+		e.evidence.Kind, e.evidence.Peers, e.evidence.IsPublished = topology.Custom, nil, true
 	}
 	r.Score, r.Detectors, r.Features = 0, [detectors.AlgorithmCount]float32{}, r.Features[:0]
 	if score != nil {
 		r.Score, r.Detectors = score.Combined, score.ByAlgorithm
 		g.addFindings(&e.evidence, ent, score)
 	}
-	v := verdict.Verdict{Warning: r.Warning}
-	if !ent.isDown {
-		v = ent.judge.Decide(&e.judging, &e.evidence)
-	}
-	if v.Warning == verdict.None && ent.restarts.Looping(r.Time) {
-		v.Warning, v.Healthy = verdict.CrashLoop, false
-	}
-	if e.AssumeHealthy && !ent.isDown {
-		v.Healthy, v.Onset = true, time.Time{}
+	var v verdict.Verdict
+	if ent.isDown {
+		v = ent.judge.Unanswered(r.Time)
+	} else if v = ent.judge.Decide(&e.judging, &e.evidence); e.AssumeHealthy {
+		v.Healthy, v.Withheld, v.Onset = true, 0, time.Time{}
 	}
 	ent.assess(&v)
+	if ent.Health.Healthy && g.ID.Kind != topology.Custom && ent.Tracker.Age() > e.judging.Settle {
+		g.noteLoad(r.Time, ent.Tracker)
+	}
 
 	if v.Warning != ent.announced {
 		round.Events = append(round.Events, result.Event{Entity: r.ID, Time: r.Time, From: ent.announced, To: v.Warning})
 		ent.announced = v.Warning
 	}
-	r.Warning, r.Forecasts = v.Warning, v.Forecasts
+	r.Warning, r.Urgent, r.Forecasts = v.Warning, v.Urgent, v.Forecasts
 	r.NoHeapEvidence = g.ID.Kind == topology.JVM && e.judging.Forecasts && ent.Tracker.AwaitsCollection()
 	if score != nil && (r.Score > 1 || r.Warning != verdict.None) {
 		r.Features = g.explain(r.Features, ent, score)
@@ -68,12 +70,21 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 	}
 }
 
+// noteLoad adds a replica's load to the group's rhythm. Until its first request a
+// JVM's load is in bytes, so a standby is passed over where others count requests.
+func (g *Group) noteLoad(at time.Time, t *signals.Tracker) {
+	countsRequests := t.LoadSignal() == signals.Requests
+	if g.countsRequests = g.countsRequests || countsRequests; countsRequests == g.countsRequests {
+		g.habits.Rhythm.Note(at, t.Load(), float32(t.Pace.Step().Seconds())/float32(len(g.Entities)))
+	}
+}
+
 // addFindings adds the detector's view to the evidence.
 func (g *Group) addFindings(evidence *verdict.Evidence, ent *Entity, score *detectors.Score) {
 	parts, row := g.detector.Structure(), ent.Window.Row(0)
-	evidence.Scored, evidence.Score, evidence.AllCustom = true, score.Combined, g.Schema.AllCustom()
-	if load := parts.Load; load != nil {
-		evidence.LoadKnown, evidence.Overload = true, cell(row, g.columns[load.Input])/load.Peak
+	if evidence.Known = g.known; g.Schema.AllCustom() {
+		evidence.CustomScore = score.Combined
+		return
 	}
 	for j, in := range parts.Inputs {
 		signal, ok := g.Schema.Signal(g.columns[j])
@@ -81,9 +92,8 @@ func (g *Group) addFindings(evidence *verdict.Evidence, ent *Entity, score *dete
 			evidence.CustomScore = max(evidence.CustomScore, score.Inputs[j])
 			continue
 		}
-		evidence.Findings[signal] = verdict.Finding{
-			Watched: !nan.Is(cell(row, g.columns[j])),
-			Score:   score.Inputs[j], Expected: score.Expected[j], Slack: in.Slack, Peak: parts.Scales[j].High,
+		if in.Harm != detectors.Harmless && !nan.Is(cell(row, g.columns[j])) {
+			evidence.Findings[signal] = verdict.Finding{Watched: true, Score: score.Inputs[j], Expected: score.Expected[j], Peak: parts.Scales[j].High}
 		}
 	}
 }

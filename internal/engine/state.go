@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/signals"
@@ -21,7 +22,7 @@ type EntityState struct {
 func (g *Group) States() []EntityState {
 	var states []EntityState
 	for _, ent := range g.Entities {
-		states = append(states, EntityState{ent.Result.ID.Name, ent.Tracker.State(), ent.judge.State(ent.Tracker.Pace.Window()), ent.restarts})
+		states = append(states, EntityState{ent.Result.ID.Name, ent.Tracker.State(), ent.judge.State(), ent.restarts})
 	}
 	for name, s := range g.toResume {
 		if g.byName[name] == nil {
@@ -30,6 +31,14 @@ func (g *Group) States() []EntityState {
 	}
 	return states
 }
+
+// Habits returns a copy of what the group has been seen to do without harm.
+func (g *Group) Habits() verdict.Habits {
+	return verdict.Habits{Bouts: slices.Clone(g.habits.Bouts), Rhythm: g.habits.Rhythm}
+}
+
+// MergeHabits adds stored habits to the group's own.
+func (g *Group) MergeHabits(stored *verdict.Habits) { g.habits.Merge(stored) }
 
 // Resume has each entity take up its state, now or when it next reports.
 func (g *Group) Resume(states []EntityState) {
@@ -56,7 +65,7 @@ func (g *Group) resume(ent *Entity) {
 	if sameProcess := !ent.Started.After(state.Signals.Latest); sameProcess {
 		ent.Tracker.Resume(&state.Signals)
 		ent.judge.Resume(&state.Verdict)
-		ent.Result.Warning = state.Verdict.Warning
+		ent.Result.Warning, ent.Result.Urgent = state.Verdict.Warning, state.Verdict.Urgent
 	}
 }
 

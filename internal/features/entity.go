@@ -121,7 +121,7 @@ func (e *entity) addContainer(s *sample.Sample) {
 	if !s.Values.Has(sample.MemoryResident) {
 		s.Values[sample.MemoryResident] = around[sample.MemoryResident]
 		if s.Values.Has(sample.HeapMapped) {
-			s.Values[sample.MemoryResident] += s.Values[sample.HeapMapped]
+			s.Values[sample.MemoryResident] = min(around[sample.MemoryResident]+s.Values[sample.HeapMapped], around.First(sample.MemoryWorkingSet, sample.MemoryLimit))
 		}
 	}
 	e.override(&s.Values, e.time)

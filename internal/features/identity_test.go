@@ -384,9 +384,9 @@ func TestAnInitContainerThatHasEndedIsNoJVMsContainer(t *testing.T) {
 }
 
 func TestZGCsHeapIsAddedToItsContainersResidentMemory(t *testing.T) {
-	got := newFeed(t).add(scraped(kubelet, 0, cgroup(apiRow+",container=app,id=/a", 1, 100)),
+	got := newFeed(t).add(scraped(kubelet, 0, cgroup(apiRow+",container=app,id=/a", 1, 1200)),
 		measured(apiContainer, booted, epoch, pool("committed", "ZGC Young Generation", 300), pool("committed", "ZGC Old Generation", 200)))
-	requireValues(t, values{sample.MemoryResident: 550, sample.HeapCommitted: 500}, got[1])
+	requireValues(t, values{sample.MemoryResident: 1100, sample.HeapCommitted: 500}, got[1])
 }
 
 func TestAJVMThatPushesAndIsScrapedThroughItsProxyCountsOnce(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package glossary says in words what the causes and states mean. The status
-// page and the generated docs both take their wording from here.
+// Package glossary says in words what the causes, states and features mean. The
+// status page, the dashboards and the generated docs take their wording from here.
 package glossary
 
 import (
@@ -15,60 +15,13 @@ type Entry struct {
 }
 
 // Causes explains the warnings.
-var Causes = map[verdict.Cause]Entry{
-	verdict.HeapLeak: {
-		"What survives garbage collection keeps growing.",
-		"Run `jcmd PID GC.class_histogram` twice, a minute apart, to see which classes grow. Then restart it.",
-	},
-	verdict.ClassLeak: {
-		"Metaspace keeps growing.",
-		"Run `jcmd PID VM.classloader_stats` to see which class loaders pile up. Then restart it.",
-	},
-	verdict.NativeLeak: {
-		"Direct buffers, or memory outside the JVM's pools, keep growing.",
-		"Run `jcmd PID VM.native_memory summary` if tracking is on, or else `pmap -x PID`. Then restart it.",
-	},
-	verdict.MemoryLeak: {
-		"The memory of a container with no watched JVM keeps growing.",
-		"Take a heap profile of the process that grows. Then restart it.",
-	},
-	verdict.MemoryLimit: {
-		"A JVM's pools are outgrowing its container, with no leak.",
-		"Compare `jcmd PID VM.flags` with the memory limit. Lower the heap's maximum or raise the limit.",
-	},
-	verdict.FileLeak: {
-		"Open files keep growing.",
-		"Run `ls -l /proc/PID/fd` to see which files or sockets pile up. Then restart it.",
-	},
-	verdict.ThreadLeak: {
-		"Threads pile up, neither stuck nor busy.",
-		"Run `jcmd PID Thread.print` to see which thread names repeat. Then restart it.",
-	},
-	verdict.CPUSpin: {
-		"CPU is burnt beside the requests.",
-		"Find the busy threads with `top -H -p PID`, and their stacks with `jcmd PID Thread.print`.",
-	},
-	verdict.Deadlock: {
-		"Threads are stuck, whatever the lock.",
-		"Save `jcmd PID Thread.print -l`, which shows who waits for what. Then restart it.",
-	},
-	verdict.Slowdown: {
-		"Each request costs more CPU.",
-		"Record a profile with `jcmd PID JFR.start duration=60s filename=/tmp/slow.jfr`.",
-	},
-	verdict.GCPressure: {
-		"Time in garbage collection stays high.",
-		"Watch `jstat -gcutil PID 1s`. If the old generation stays full, the heap is too small for what it holds.",
-	},
-	verdict.CrashLoop: {
-		"It keeps restarting.",
-		"Read the last run's log and exit code, and roll back if a release came just before.",
-	},
-	verdict.Unknown: {
-		"An anomaly lasts, and fits no known fault.",
-		"See which features are furthest from what was expected, and what changed when they left it.",
-	},
-}
+var Causes = func() map[verdict.Cause]Entry {
+	entries := map[verdict.Cause]Entry{}
+	for _, d := range verdict.Causes() {
+		entries[d.Cause] = Entry{d.Meaning, d.Next}
+	}
+	return entries
+}()
 
 // States explains the states. A key that ends in an underscore stands for all
 // the states that begin with it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/nan"
+	"github.com/foreshock/foreshock/internal/signals"
 )
 
 // Episode is a few consecutive healthy rows of one entity.
@@ -30,13 +31,13 @@ type packedEpisode struct {
 // usualWidth sizes buffers that then stay off the heap, for all but wide tables.
 const usualWidth = 48
 
-// packWindow copies a full window, less the columns in which it has nothing.
-func packWindow(entity string, w *engine.Window) packedEpisode {
+// packWindow copies a full window, less the columns in which it has nothing and those withheld.
+func packWindow(entity string, w *engine.Window, withheld signals.Set) packedEpisode {
 	const oldest = engine.WindowRows - 1
 	columns, values := make([]uint16, 0, usualWidth), make([]float32, 0, engine.WindowRows*usualWidth)
 	for column := range w.Row(0) {
 		for age := range engine.WindowRows {
-			if !nan.Is(w.Row(age)[column]) {
+			if !nan.Is(w.Row(age)[column]) && !withheld.Has(column) {
 				columns = append(columns, uint16(column))
 				break
 			}

@@ -31,6 +31,7 @@ type Learner struct {
 
 	model     *Model    // nil until there is one
 	attempted time.Time // the latest training, by the data's clock
+	retired   float64   // when the set was last rid of what is outdated, in its own seconds
 	training  bool      // one is queued or running
 
 	// What has happened to the set since the latest training.
@@ -54,11 +55,11 @@ func (l *Learner) UseStored(m *Model) {
 
 func (l *Learner) install(m *Model) {
 	l.model = m
-	l.group.SetDetector(m.Detector)
+	l.group.SetDetector(m.Detector, m.To.Sub(m.From))
 }
 
-// Learn keeps what is healthy of entities that have just been judged.
-func (l *Learner) Learn(entities []*engine.Entity) {
+// Keep keeps what is healthy of entities that have just been judged.
+func (l *Learner) Keep(entities []*engine.Entity) {
 	if l.group.Frozen {
 		return
 	}
@@ -70,8 +71,18 @@ func (l *Learner) Learn(entities []*engine.Entity) {
 		// The verdict calls a high score healthy once the change has lasted and done no harm.
 		l.hasNewNormal = l.hasNewNormal || (health.Healthy && ent.Result.Score > 1)
 		if health.WindowReady {
-			l.Set.add(packWindow(name, &ent.Window))
+			l.Set.add(packWindow(name, &ent.Window, health.Withheld))
 			l.modelOutdated = l.modelOutdated || health.Novel
+		}
+	}
+}
+
+// Learn is Keep, and also lets go of what a new release or limit has outdated.
+func (l *Learner) Learn(entities []*engine.Entity) {
+	l.Keep(entities)
+	if l.Set.last > l.retired+hour {
+		if l.retired = l.Set.last; l.Set.retire() {
+			l.modelOutdated, l.hasNewNormal = true, true
 		}
 	}
 }

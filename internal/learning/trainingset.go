@@ -13,7 +13,8 @@ import (
 
 // In seconds.
 const (
-	day  = 24 * 60 * 60
+	hour = 60 * 60
+	day  = 24 * hour
 	week = 7 * day
 )
 

@@ -11,7 +11,7 @@ import (
 )
 
 // Group looks after one group's files: its model, its training set and the
-// state of its entities.
+// state of its entities, which also holds its habits.
 type Group struct {
 	state
 	settings *Settings
@@ -31,6 +31,9 @@ type Group struct {
 	// must not be replaced, even if reading keeps failing.
 	setMerged       bool
 	savedSetVersion int // of the training set that the store has
+
+	// habitsMerged says the same of the stored habits. Until then each save reads them first.
+	habitsMerged bool
 
 	savedAt         time.Time // the group's Latest at the last save
 	seenAtFinalSave time.Time // its Seen at the last save for falling silent

@@ -20,11 +20,12 @@ type groupLoad struct {
 	storedModel, modelInUse *learning.Model
 	setMerged               bool
 
-	found    *learning.Model
-	newModel bool // found is neither of those two
-	set      *modelstore.TrainingSet
-	setRead  bool // without an error, though there may be none
-	entities *modelstore.State
+	found     *learning.Model
+	newModel  bool // found is neither of those two
+	set       *modelstore.TrainingSet
+	setRead   bool // without an error, though there may be none
+	state     *modelstore.State
+	stateRead bool // likewise
 }
 
 func (l *groupLoad) Prepare() {
@@ -40,8 +41,9 @@ func (l *groupLoad) Run(ctx context.Context) error {
 		l.set, setErr = s.Store.LoadTrainingSet(ctx, g.ID)
 		l.setRead = setErr == nil
 	}
-	if l.catchUp && s.Access != Replay {
-		l.entities, stateErr = s.Store.LoadState(ctx, g.ID)
+	if l.catchUp {
+		l.state, stateErr = s.Store.LoadState(ctx, g.ID)
+		l.stateRead = stateErr == nil
 	}
 	return errors.Join(modelErr, setErr, stateErr)
 }
@@ -80,9 +82,15 @@ func (l *groupLoad) Finish(error) {
 		p.group.MarkService()
 	}
 	p.setMerged = p.setMerged || l.setRead
-	if l.entities != nil {
+	if l.catchUp {
+		p.habitsMerged = l.stateRead
+	}
+	if l.state != nil {
+		p.group.MergeHabits(fromStoredHabits(&l.state.Habits))
+	}
+	if l.state != nil && p.settings.Access != Replay {
 		known := func(s engine.EntityState) bool { return !s.Signals.Latest.After(p.absentSince) }
-		p.group.Resume(slices.DeleteFunc(fromStoredState(l.entities), known))
+		p.group.Resume(slices.DeleteFunc(fromStoredState(l.state), known))
 		p.group.MarkService()
 	}
 	p.try(p.settings.afterLoad())

@@ -22,7 +22,7 @@ type Access uint8
 // The kinds of access. All but the first read once and write nothing.
 const (
 	ReadWrite Access = iota
-	Replay           // leaves out the state of entities, which is from another time
+	Replay           // leaves out the state of entities, which is from another time, but not habits
 	Preview          // leaves out training sets, since it does not train
 )
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/foreshock/foreshock/internal/engine"
 	"github.com/foreshock/foreshock/internal/learning"
+	"github.com/foreshock/foreshock/internal/verdict"
 	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
@@ -19,11 +20,14 @@ type groupSave struct {
 
 	// What to write. The model and the set are nil unless they are due.
 	entities []engine.EntityState
+	habits   verdict.Habits
 	model    *learning.Model
 	set      *learning.SetCopy
 
 	storedModel          *learning.Model // what the store is thought to hold
 	wroteModel, wroteSet bool
+	habitsMerged         bool
+	storedHabits         *verdict.Habits // if they had to be read first
 }
 
 // Prepare leaves out the training set, which is large, from routine saves of a
@@ -34,6 +38,7 @@ func (s *groupSave) Prepare() {
 		return
 	}
 	s.entities, s.model, s.storedModel = p.group.States(), p.unsavedModel, p.storedModel
+	s.habits, s.habitsMerged = p.group.Habits(), p.habitsMerged
 	s.justTrained, p.justTrained = p.justTrained, false
 	withSet := p.nextSave == atOnce || s.model != nil || p.learner.Model() == nil
 	if withSet && p.setMerged && p.learner.Set.Version() != p.savedSetVersion {
@@ -47,7 +52,7 @@ func (s *groupSave) Run(ctx context.Context) error {
 		return nil
 	}
 	store, g := s.owner.settings.Store, s.owner.group
-	stateErr := store.SaveState(ctx, toStoredState(g.ID, s.entities))
+	stateErr := s.saveState(ctx)
 	// A later state in the store means that another collector has the group now.
 	// But the stored state is also later while history is played, and a model that
 	// is trained then must be kept. So a model's first write goes ahead regardless.
@@ -70,6 +75,21 @@ func (s *groupSave) Run(ctx context.Context) error {
 	return errors.Join(stateErr, setErr, modelErr)
 }
 
+func (s *groupSave) saveState(ctx context.Context) error {
+	store, id := s.owner.settings.Store, s.owner.group.ID
+	if !s.habitsMerged {
+		stored, err := store.LoadState(ctx, id)
+		if err != nil {
+			return err
+		}
+		if s.habitsMerged = true; stored != nil {
+			s.storedHabits = fromStoredHabits(&stored.Habits)
+			s.habits.Merge(s.storedHabits)
+		}
+	}
+	return store.SaveState(ctx, toStoredState(id, s.entities, &s.habits))
+}
+
 // modelWasReplaced reports whether someone else has stored a model, which the next poll will load.
 func (s *groupSave) modelWasReplaced(ctx context.Context) bool {
 	stored, _ := s.owner.settings.Store.LoadModel(ctx, s.owner.group.ID) // writing will meet the same error
@@ -79,6 +99,10 @@ func (s *groupSave) modelWasReplaced(ctx context.Context) bool {
 
 func (s *groupSave) Finish(error) {
 	p := s.owner
+	if s.storedHabits != nil {
+		p.group.MergeHabits(s.storedHabits)
+	}
+	p.habitsMerged = p.habitsMerged || s.habitsMerged
 	if s.wroteSet {
 		p.savedSetVersion = s.set.Version
 	}

@@ -25,7 +25,9 @@ func TestAWarningIsAnEventWhenItBeginsChangesAndEnds(t *testing.T) {
 	w.learn()
 
 	j.ExtraCPU = 0.4
-	first := w.run(5 * time.Minute).warned()[0]
+	warned := w.run(10 * time.Minute).warned()
+	require.NotEmpty(t, warned)
+	first := warned[0]
 	j.Blocked = 20
 	w.run(5 * time.Minute)
 	j.Blocked, j.ExtraCPU = 0, 0

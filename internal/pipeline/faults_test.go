@@ -39,7 +39,11 @@ func TestEachFaultIsNamedAndExplained(t *testing.T) {
 
 			results := w.run(course, w.grow(c.knob(j), c.total, course))
 			assert.Equal(t, []verdict.Cause{c.cause}, results.causes())
-			assert.Greater(t, len(results.warned()), len(results)/2, "warned within half of the fault's course")
+			due := course / 2
+			if c.cause == verdict.Slowdown { // it must then outlast a burst of work
+				due += 20 * w.step
+			}
+			assert.Greater(t, len(results.warned()), int((course-due)/w.step), "warned within %v", due)
 			last := results.last()
 			require.NotEmpty(t, last.Features)
 			assert.Equal(t, c.feature, last.Features[0].Name)
@@ -70,8 +74,12 @@ func TestASixHourFaultStaysFlaggedAndItsRecoveryIsNot(t *testing.T) {
 	assert.Empty(t, recovered.causes())
 	assert.Less(t, recovered.peak(), float32(1))
 
+	// It passed by itself and hurt nobody, so its like is excused for as long as a job may take, and no longer.
 	j.ExtraCPU = 1
-	assert.NotEmpty(t, w.run(window*w.step).causes(), "the fault was not learned")
+	again := w.run(3*time.Hour + 30*time.Minute)
+	assert.Empty(t, again.causes())
+	assert.Greater(t, again.last().Score, float32(1), "the fault was not learned")
+	assert.Equal(t, verdict.CPUSpin, w.run(time.Hour).last().Warning)
 }
 
 func TestANightlyJobWarnsOnceAndAWorseNightAgain(t *testing.T) {
@@ -151,14 +159,13 @@ func TestALeakOverDaysOutrunsRetraining(t *testing.T) {
 	j := w.start("pod")
 	w.run(2 * day)
 	const course = 6 * day
-	pace := (j.OldLimit() - j.Live) / course.Seconds()
 	results := w.run(course, w.grow(&j.Live, j.OldLimit()-j.Live, course))
 	require.Equal(t, []verdict.Cause{verdict.HeapLeak}, results.causes())
-	assert.Greater(t, len(results.warned()), int(6*time.Hour/w.step), "with hours to spare")
+	assert.Greater(t, len(results.warned()), len(results)/2, "with days to spare")
 
 	seconds, ok := results[len(results)/2].Soonest()
 	require.True(t, ok)
-	assert.InEpsilon(t, (course/2).Seconds()+(j.Heap-j.OldLimit())/pace, seconds, 0.25)
+	assert.InEpsilon(t, (course / 2).Seconds(), seconds, 0.15, "until the old generation is full")
 }
 
 func TestPoolsOutgrowingTheContainerAreNoHeapLeak(t *testing.T) {

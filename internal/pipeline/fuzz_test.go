@@ -28,8 +28,8 @@ func FuzzResume(f *testing.F) {
 			trend.Seconds, trend.Values = append(trend.Seconds, first*(1-share)+last*share), append(trend.Values, from*(1-share)+to*share)
 		}
 		if store.SaveState(t.Context(), &modelstore.State{Group: shop, Entities: []modelstore.Entity{{
-			Name: "pod", Origin: at(origin), Latest: at(latest), Since: at(origin), Alarmed: at(latest),
-			Trends: []modelstore.Trend{trend}, LiveSet: liveSet, Warning: warning, Normal: []string{signal},
+			Name: "pod", Origin: at(origin), Latest: at(latest), Since: at(origin),
+			Trends: []modelstore.Trend{trend}, LiveSet: liveSet, Warning: warning,
 		}}}) != nil {
 			return
 		}

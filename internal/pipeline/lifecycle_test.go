@@ -26,10 +26,11 @@ func TestFirstModelNeedsSamplesAndTime(t *testing.T) {
 		step     time.Duration
 		replicas int
 		after    time.Duration
+		progress float64
 	}{
-		{time.Second, 3, 10 * time.Minute},       // time binds
-		{15 * time.Second, 1, 125 * time.Minute}, // samples bind
-		{15 * time.Second, 4, 31 * time.Minute},  // and are pooled
+		{time.Second, 3, 10 * time.Minute, 0.86}, // time binds
+		{time.Minute, 1, 48 * time.Minute, 0.67}, // samples bind, and come a window at a time
+		{time.Minute, 2, 32 * time.Minute, 0.67}, // and are pooled
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			w := newWorld(t, c.step)
@@ -39,9 +40,9 @@ func TestFirstModelNeedsSamplesAndTime(t *testing.T) {
 			early := w.run(c.after)
 			assert.Len(t, early.in(result.Learning), len(early))
 			_, workloads := w.report()
-			assert.InDelta(t, 0.86, workloads[0].Progress, 0.13)
+			assert.InDelta(t, c.progress, workloads[0].Progress, 0.13)
 
-			assert.Equal(t, result.Scoring, w.run(window*c.step).last().State)
+			assert.Equal(t, result.Scoring, w.run(min(window*c.step, 3*time.Minute)).last().State)
 			_, workloads = w.report()
 			assert.Equal(t, 1.0, workloads[0].Progress)
 		})
@@ -83,9 +84,9 @@ func TestModelsOutliveARestart(t *testing.T) {
 }
 
 func TestLearningProgressOutlivesARestart(t *testing.T) {
-	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()))
+	w := newWorld(t, 15*time.Second, storedIn(t.TempDir()), func(w *world) { w.settings.Learning.MinSamples = 500 })
 	w.start("pod")
-	w.run(100 * time.Minute)
+	require.Equal(t, result.Learning, w.run(100*time.Minute).last().State)
 	w.restart()
 	assert.Equal(t, result.Scoring, w.run(50*time.Minute).last().State)
 }
@@ -145,7 +146,7 @@ func TestEveryUnscoredEntitySaysWhy(t *testing.T) {
 	}
 	results := w.run(3 * time.Hour)
 	assert.EqualValues(t, "unreadable_permission_denied", results.of("locked").last().State)
-	assert.EqualValues(t, "missing_cpu", results.of("bare").last().State)
+	assert.EqualValues(t, "missing_allocation", results.of("bare").last().State)
 	assert.Equal(t, result.NoFeatures, results.of("alone").last().State)
 }
 
@@ -160,11 +161,13 @@ func TestADeadPodLeavesTheReportAndAdviceGoesStale(t *testing.T) {
 	assert.Equal(t, []string{"b"}, entities)
 
 	w.stop(b)
+	_, before := w.report()
+	require.Less(t, before[0].Progress, 0.9)
 	w.run(5 * time.Minute)
 	entities, workloads := w.report()
 	assert.Empty(t, entities)
 	assert.Equal(t, replicas.Advice{Recommended: 3, Current: 1, Reason: replicas.Stale}, workloads[0].Advice)
-	assert.Less(t, workloads[0].Progress, 0.5, "silence is no model")
+	assert.Equal(t, before[0].Progress, workloads[0].Progress, "silence is no model")
 
 	w.run(10 * time.Minute)
 	_, workloads = w.report()

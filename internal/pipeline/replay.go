@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // NewReplay returns a pipeline for recorded data. It reads its models from
@@ -33,6 +35,18 @@ func (p *Pipeline) Replay(ctx context.Context, batch sample.Batch, each func(*re
 	}
 	events := p.Observe(batch, dataTime(batch), each)
 	return events, p.Tasks.Drain(ctx, done)
+}
+
+// Use gives a group its model, if it has none. Call it before each of the group's
+// samples, since a silent group may be forgotten. As in a store, a model that was
+// trained without a cluster serves any.
+func (p *Pipeline) Use(models Models, id topology.Group) {
+	anyCluster := id
+	anyCluster.Workload = id.Workload.WithoutCluster()
+	learner := p.group(p.engine.Group(id)).learner
+	if m := cmp.Or(models[id], models[anyCluster]); m != nil && learner.Model() == nil {
+		learner.UseStored(m)
+	}
 }
 
 // dataTime is the time of a batch's newest content, which is the clock offline.

@@ -164,7 +164,18 @@ func TestTheTrainingSetIsBoundedYetSpansWeeksAndKeepsARarePeak(t *testing.T) {
 	require.NoError(t, err)
 	assert.LessOrEqual(t, m.Samples, 4096)
 	assert.Greater(t, m.To.Sub(m.From), 14*day)
-	assert.Greater(t, m.Detector.Structure().Load.Peak, float32(170))
+
+	set, err := w.store.LoadTrainingSet(t.Context(), shop)
+	require.NoError(t, err)
+	var peak float32
+	for _, e := range set.Episodes {
+		for i, value := range e.Values {
+			if set.Names[e.Columns[i%len(e.Columns)]] == "requests" && value > peak {
+				peak = value
+			}
+		}
+	}
+	assert.Greater(t, peak, float32(170))
 }
 
 func TestThereIsNoHeapEvidenceUntilTheOldGenerationIsCollected(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
 	modelstore "github.com/foreshock/foreshock/model-store"
+	"github.com/foreshock/foreshock/topology"
 )
 
 // Trainer makes models from data that the user vouches for. Unlike a Pipeline
@@ -39,7 +40,7 @@ func (t *Trainer) Observe(batch sample.Batch) {
 			if t.learners[r.Group] == nil {
 				t.learners[r.Group] = learning.NewLearner(r.Group, &t.config.Learning, preset.Named(t.config.Preset))
 			}
-			t.learners[r.Group].Learn(r.Entities)
+			t.learners[r.Group].Keep(r.Entities)
 		}
 	})
 	t.engine.Sweep(now, func(*engine.Group) bool { return false }) // every group is to get a model
@@ -54,6 +55,22 @@ func (t *Trainer) Train(ctx context.Context, store *modelstore.Store, done func(
 		tasks.Add(task.Train, g.ID, &trainAndReplace{learner.BeginTraining(), store, g, learner.Set.Copy()})
 	}
 	return tasks.Drain(ctx, done)
+}
+
+// Models holds a model for each group.
+type Models map[topology.Group]*learning.Model
+
+// TrainInMemory is Train without a store, and so also for detectors that cannot be stored.
+func (t *Trainer) TrainInMemory(ctx context.Context, done func(*task.Task) error) (Models, error) {
+	var tasks task.Queue
+	for g := range t.engine.Groups() {
+		tasks.Add(task.Train, g.ID, t.learners[g].BeginTraining())
+	}
+	models := Models{}
+	return models, tasks.Drain(ctx, func(trained *task.Task) error {
+		models[trained.Group] = trained.Model
+		return done(trained)
+	})
 }
 
 // trainAndReplace is a training that writes its outcome over the group's stored one.

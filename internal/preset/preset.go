@@ -18,7 +18,6 @@ type Preset struct {
 	Train     func(context.Context, *detectors.Data) (detectors.Detector, error)
 
 	Forecasts bool // it has forecasts of exhaustion
-	WarnAfter int  // as in verdict.Settings
 	// Method gives replica advice, unless the user chooses another.
 	Method replicas.Method
 }
@@ -37,10 +36,16 @@ var standard = Preset{
 
 // Named returns the preset that has a valid name.
 func Named(name config.Preset) *Preset {
-	if name == config.PublishedPreset {
+	switch name {
+	case config.PublishedPreset:
 		return &published
+	case Range:
+		return baseline(detectors.TrainRange)
+	case Linear:
+		return baseline(detectors.TrainLinear)
+	default:
+		return &standard
 	}
-	return &standard
 }
 
 // Of names the preset that trained a detector.

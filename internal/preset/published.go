@@ -30,6 +30,5 @@ var published = Preset{
 	Train: func(ctx context.Context, data *detectors.Data) (detectors.Detector, error) {
 		return detectors.TrainPublished(ctx, data, detectors.PublishedSettings(), seed)
 	},
-	WarnAfter: 3,
-	Method:    replicas.Published,
+	Method: replicas.Published,
 }

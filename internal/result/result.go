@@ -47,6 +47,7 @@ type Entity struct {
 
 	// These need no model.
 	Warning   verdict.Cause
+	Urgent    bool // a person should be woken
 	Forecasts []verdict.Forecast
 	// NoHeapEvidence says that the old generation has yet to be collected, so
 	// that the lack of a heap forecast means nothing.

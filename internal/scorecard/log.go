@@ -60,7 +60,7 @@ func (l *Log) Add(r *result.Entity) {
 		if !slices.Contains(l.causes, cause) {
 			l.causes = append(l.causes, cause)
 		}
-		m.cause, m.pages = uint8(slices.Index(l.causes, cause)+1), pages(r)
+		m.cause, m.pages = uint8(slices.Index(l.causes, cause)+1), r.Urgent
 		if seconds, ok := r.Soonest(); ok {
 			m.forecast = float32(seconds)
 		}

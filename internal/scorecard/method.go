@@ -6,6 +6,7 @@ import (
 
 	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/internal/pipeline"
+	"github.com/foreshock/foreshock/internal/preset"
 )
 
 // Method is one way of detecting: the product, or a baseline to compare it with.
@@ -16,6 +17,14 @@ type Method struct {
 
 var methods = []Method{
 	{"foreshock", func(settings config.Pipeline) *pipeline.Pipeline { return pipeline.NewReplay(settings, nil) }},
+	baseline(preset.Range), baseline(preset.Linear),
+}
+
+func baseline(name config.Preset) Method {
+	return Method{string(name), func(settings config.Pipeline) *pipeline.Pipeline {
+		settings.Preset = name
+		return pipeline.NewReplay(settings, nil)
+	}}
 }
 
 // Methods returns the methods of these names, or all for none.

@@ -41,12 +41,11 @@ func warns(cause verdict.Cause, from, to int) func(int, *result.Entity) {
 // urgently makes the warning at one minute a page.
 func urgently(when int) func(int, *result.Entity) {
 	return func(minute int, r *result.Entity) {
-		if minute == when {
-			r.Forecasts = []verdict.Forecast{{Seconds: 60}}
-		}
+		r.Urgent = minute == when
 	}
 }
 
+// fault is one of the replica a.
 func fault(onset, end int, causes ...string) Fault {
 	return Fault{Causes: causes, Spans: []Span{{Replica: "a", Onset: at(onset), End: at(end)}}}
 }
@@ -55,7 +54,7 @@ func TestFalseWarningsAreEpisodesOfAReplica(t *testing.T) {
 	var l Log
 	watch(&l, topology.JVM, "a", warns("slowdown", 100, 110), warns("cpu_spin", 160, 170), warns("slowdown", 201, 201))
 	watch(&l, topology.Container, "a/app", warns("memory_leak", 135, 136), urgently(136)) // bridges the first two
-	watch(&l, topology.JVM, "b", warns("slowdown", 105, 106))
+	watch(&l, topology.JVM, "b", warns("deadlock", 105, 106))                             // no cause is a page by itself
 	watch(&l, topology.Container, "c/app")
 	c := l.Judge(&Labels{About: "shop", Activities: []Activity{
 		{What: "nightly job", Start: at(90), End: at(120)}, {What: "leader", Replica: "b", Start: at(0), End: at(999)},
@@ -69,7 +68,7 @@ func TestFalseWarningsAreEpisodesOfAReplica(t *testing.T) {
 	assert.InDelta(t, 50, s.FalsePageRate, 1e-6)
 	assert.Equal(t, []string{
 		"false page | shop | jvm a | 2026-06-01T01:40:00Z for 70m | slowdown | during: nightly job",
-		"false warning | shop | jvm b | 2026-06-01T01:45:00Z for 1m | slowdown | during: nightly job, leader",
+		"false warning | shop | jvm b | 2026-06-01T01:45:00Z for 1m | deadlock | during: nightly job, leader",
 		"false warning | shop | jvm a | 2026-06-01T03:21:00Z for 0m | slowdown | during: nothing special",
 	}, c.Findings(false))
 }

@@ -8,6 +8,7 @@ const (
 	AnomalyScore Metric = iota
 	DetectorScore
 	Warning
+	WarningUrgent
 	FeatureScore
 	FeatureObserved
 	FeatureExpected
@@ -36,6 +37,7 @@ var Catalog = [metricCount]Definition{
 	AnomalyScore:        {"foreshock.anomaly.score", "", "", "The detectors combined. Above 1 is anomalous."},
 	DetectorScore:       {"foreshock.detector.score", "", "detector", "One detector's score. Above 1 is anomalous."},
 	Warning:             {"foreshock.warning", "", "cause", "1 while a person should look, and otherwise absent."},
+	WarningUrgent:       {"foreshock.warning.urgent", "", "cause", "1 while a person should be woken: users are hurt now, or will be within about an hour. Otherwise absent."},
 	FeatureScore:        {"foreshock.feature.score", "", "feature", "The score of a feature behind a raised anomaly score."},
 	FeatureObserved:     {"foreshock.feature.observed", "", "feature", "That feature's value, in its own unit."},
 	FeatureExpected:     {"foreshock.feature.expected", "", "feature", "The value that the detectors expected of it."},

@@ -84,6 +84,9 @@ func (b *Builder) entity(r *result.Entity) {
 	if r.Warning != verdict.None {
 		b.add(Warning, string(r.Warning), 1)
 	}
+	if r.Urgent {
+		b.add(WarningUrgent, string(r.Warning), 1)
+	}
 	for _, f := range r.Features {
 		b.add(FeatureScore, f.Name, short(f.Score))
 		b.add(FeatureObserved, f.Name, short(f.Observed))

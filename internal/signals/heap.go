@@ -137,7 +137,7 @@ func (a *allocation) observe(v *sample.Values, seconds float64) float64 {
 	grown, primed := used-a.used, a.primed
 	a.used, a.primed = used, !math.IsNaN(used)
 	if !primed || !a.primed {
-		return math.NaN()
+		return v[sample.Allocation]
 	}
 	a.largest = max(a.largest, used)
 
@@ -147,6 +147,12 @@ func (a *allocation) observe(v *sample.Values, seconds float64) float64 {
 			size = v[sample.EdenCommitted]
 		}
 		return max(0, grown/seconds+v[sample.YoungGCRate]*size)
+	}
+	if v.Has(sample.Allocation) { // second best, since most producers count only at each collection
+		return v[sample.Allocation]
+	}
+	if live := v[sample.OldAfterGC]; !v.Has(sample.EdenUsed) && v.Has(sample.FullGCRate) && live < a.largest { // a heap of one generation
+		return max(0, grown/seconds+v[sample.FullGCRate]*(a.largest-live))
 	}
 	if grown < 0 || v[sample.YoungGCRate] > 0 || v[sample.FullGCRate] > 0 {
 		return math.NaN() // a collection hid an unknown amount

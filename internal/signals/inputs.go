@@ -17,57 +17,23 @@ type Table struct {
 	Runs  []int     // the lengths of the stretches without a gap
 }
 
-// watch says how the detectors treat one signal.
-type watch struct {
-	signal      Signal
-	followsLoad bool
-	// slack is the smallest rise that matters, given each signal's healthy
-	// peak (zero where it is absent).
-	slack func(peak []float32) float32
-}
-
-const mebibyte = 1 << 20
-
-var (
-	watchCPU = watch{CPU, true, func(peak []float32) float32 {
-		const oneBusyThread = 0.4 // well under the core that it takes
-		if peak[CPUCapacity] == 0 {
-			return oneBusyThread
+// watched lists the signals that the detectors watch in a kind of entity.
+func watched(kind topology.Kind) (list []Signal) {
+	switch kind {
+	case topology.Container, topology.Node:
+		return []Signal{CPU, Memory}
+	case topology.JVM: // whose memory is better watched part by part
+		for s := FirstActivity; s < Memory; s++ {
+			list = append(list, s)
 		}
-		return min(0.1*peak[CPUCapacity], oneBusyThread)
-	}}
-	watchMemory = watch{Memory, false, func(peak []float32) float32 {
-		return max(0.1*peak[MemoryLimit], 0.15*peak[Memory], 16*mebibyte)
-	}}
-
-	watches = map[topology.Kind][]watch{
-		topology.Container: {watchCPU, watchMemory},
-		topology.Node:      {watchCPU, watchMemory},
-		topology.JVM: {
-			watchCPU,
-			{Allocation, true, func(peak []float32) float32 { return max(peak[Allocation], mebibyte) }},
-			{GCTime, true, func([]float32) float32 { return 0.05 }},
-			{Blocked, false, func(peak []float32) float32 { return max(1.5, peak[Blocked]) }},
-			{LiveSet, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.15*peak[LiveSet]) }},
-			{Threads, false, func(peak []float32) float32 { return max(5, 0.2*peak[Threads]) }},
-			{Waiting, false, func(peak []float32) float32 { return max(5, 0.2*peak[Threads]) }},
-			{Metaspace, false, func(peak []float32) float32 { return max(4*mebibyte, 0.2*peak[Metaspace]) }},
-			{Direct, false, func(peak []float32) float32 { return max(0.1*peak[OldLimit], 0.5*peak[Direct], 8*mebibyte) }},
-			{OpenFiles, true, func(peak []float32) float32 { return max(100, 0.5*peak[OpenFiles]) }},
-			{Native, false, func(peak []float32) float32 {
-				return max(0.1*peak[MemoryLimit], 0.15*peak[Memory], 32*mebibyte)
-			}},
-		},
 	}
-)
+	return list
+}
 
 // Data picks the detectors' inputs from a table: whichever columns it has
 // enough of. It may overwrite the table, and reads nothing of s that changes.
 func (s *Schema) Data(t Table) *detectors.Data {
 	data := &detectors.Data{Times: t.Times, Runs: t.Runs}
-	if s.kind == topology.JVM {
-		forgetYoungCPU(t.Rows)
-	}
 	peak, common := survey(t.Rows)
 	var columns []int
 	use := func(column int, in detectors.Input) bool {
@@ -82,17 +48,22 @@ func (s *Schema) Data(t Table) *detectors.Data {
 		boundLiveSet(t.Rows, peak, common)
 		for _, load := range []Signal{Requests, Allocation} {
 			// A JVM that only answers probes has requests, but they are always zero.
-			if peak[load] > 0 && use(int(load), detectors.Input{}) {
+			if peak[load] > 0 && use(int(load), detectors.Input{Slack: peak[load] / 50}) {
 				data.Load = load.String()
 				break
 			}
 		}
 	}
-	for _, w := range watches[s.kind] {
-		if w.signal.String() == data.Load {
-			continue
+	if s.kind == topology.JVM || s.kind == topology.Container {
+		const aboutAMinute = 60 * detectors.RelativeSlack // past which only the order of its age matters
+		use(int(Age), detectors.Input{Slack: aboutAMinute})
+	}
+	var sizes Levels
+	copy(sizes[:], peak[:s.signals])
+	for _, signal := range watched(s.kind) {
+		if signal.String() != data.Load {
+			use(int(signal), signal.Input(&sizes))
 		}
-		use(int(w.signal), detectors.Input{Harm: detectors.Rise, Slack: w.slack(peak), FollowsLoad: w.followsLoad})
 	}
 	for column := s.signals; column < len(t.Names); column++ {
 		const negligible = 0.02
@@ -135,22 +106,6 @@ func survey(rows matrix.Dense) (peak []float32, common []bool) {
 		common[j] = count > rows.Rows/10
 	}
 	return peak, common
-}
-
-// forgetYoungCPU blanks the CPU of young JVMs, whose bursts of compilation
-// would widen what is tolerated at any age, unless there is little else.
-func forgetYoungCPU(rows matrix.Dense) {
-	young := 0
-	for i := range rows.Rows {
-		if rows.Row(i)[Young] == 1 {
-			young++
-		}
-	}
-	for i := range rows.Rows {
-		if row := rows.Row(i); row[Young] == 1 && young < rows.Rows*2/3 {
-			row[CPU] = nan.Value()
-		}
-	}
 }
 
 // boundLiveSet lets the old generation's use stand in for a live set that was

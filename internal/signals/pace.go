@@ -1,9 +1,9 @@
 package signals
 
-import (
-	"math"
-	"time"
-)
+import "time"
+
+// windowSpan is for how long a signal is summarized. At a longer step each sample is one already.
+const windowSpan = 30 * time.Second
 
 // Pace follows the step between an entity's samples, which may jitter or change.
 type Pace struct {
@@ -30,7 +30,7 @@ func (p *Pace) advance(at time.Time) (seconds float64, gap bool) {
 	p.steps = [3]time.Duration{step, p.steps[0], p.steps[1]}
 	a, b, c := step, p.steps[1], p.steps[2]
 	p.step = max(min(a, b), min(max(a, b), c))
-	p.window = p.Samples(30*time.Second, 3, longestWindow)
+	p.window = min(max(int(windowSpan/max(p.step, 1)), 1), longestWindow)
 	const missedSteps = 4
 	return step.Seconds(), step > missedSteps*p.Step()
 }
@@ -38,14 +38,6 @@ func (p *Pace) advance(at time.Time) (seconds float64, gap bool) {
 // Step is the usual time between samples: the median of the last three, or
 // zero before the second sample.
 func (p *Pace) Step() time.Duration { return p.step }
-
-// Samples returns how many samples it takes to cover d, kept between few and most.
-func (p *Pace) Samples(d time.Duration, few, most int) int {
-	if p.Step() == 0 {
-		return most
-	}
-	return min(max(int(math.Round(float64(d)/float64(p.Step()))), few), most)
-}
 
 // Window is how many samples make up a signal.
 func (p *Pace) Window() int { return p.window }

@@ -25,12 +25,12 @@ type Schema struct {
 
 // NewSchema returns the schema of the signals that a kind of entity has.
 func NewSchema(kind topology.Kind) *Schema {
-	s := &Schema{kind: kind, signals: int(Count), places: map[string]int{}}
+	s := &Schema{kind: kind, signals: int(columnCount), places: map[string]int{}}
 	if kind == topology.Custom {
 		s.signals = int(clockCount)
 	}
-	for _, name := range names[:s.signals] {
-		s.Column(name)
+	for _, d := range definitions[:s.signals] {
+		s.Column(d.name)
 	}
 	return s
 }
@@ -49,7 +49,7 @@ func NewRawSchema(features ...sample.Feature) *Schema {
 func (s *Schema) IsRaw() bool { return s.signals == 0 }
 
 // AllCustom reports whether nothing is known of what any watched column means.
-func (s *Schema) AllCustom() bool { return len(watches[s.kind]) == 0 }
+func (s *Schema) AllCustom() bool { return s.signals <= int(clockCount) }
 
 // Column returns the place of a name, adding it if it is new. It is -1 if the
 // schema is full.
@@ -81,7 +81,11 @@ func (s *Schema) Row(dst []float32, t *Tracker, from *sample.Sample) []float32 {
 	}
 	builtIn := len(dst)
 	for _, custom := range from.Custom {
-		column := s.Column(custom.Name)
+		name := custom.Name
+		if !s.IsRaw() {
+			name = CustomColumn(s.kind, name)
+		}
+		column := s.Column(name)
 		for len(dst) <= column {
 			dst = append(dst, nan.Value())
 		}

@@ -13,6 +13,8 @@ type State struct {
 	Origin  time.Time // of the trends' seconds
 	Latest  time.Time // its latest sample
 
+	Work float64 // done since then
+
 	// Both are in bytes, and zero until known.
 	LiveSet, NativeBaseline float64
 	Trends                  []SignalTrend
@@ -26,8 +28,8 @@ type SignalTrend struct {
 
 // State returns a copy, which stays as it is while t is in use.
 func (t *Tracker) State() State {
-	state := State{Started: t.started, Origin: t.first, Latest: t.Pace.last, LiveSet: t.liveSet.bytes, NativeBaseline: t.native.baseline}
-	for s := LiveSet; s.Accumulates(); s++ {
+	state := State{Started: t.started, Origin: t.first, Latest: t.Pace.last, Work: t.work, LiveSet: t.liveSet.bytes, NativeBaseline: t.native.baseline}
+	for s := FirstStock; s.Accumulates(); s++ {
 		if points := t.Trend(s).Points; len(points) > 0 {
 			state.Trends = append(state.Trends, SignalTrend{s, slices.Clone(points)})
 		}
@@ -37,7 +39,10 @@ func (t *Tracker) State() State {
 
 // Resume takes up a state of the same process, from before its latest sample.
 func (t *Tracker) Resume(state *State) {
-	t.first, t.trends, t.ceiling, t.seeded = state.Origin, [len(t.trends)]trend.Series{}, trend.Series{}, false
+	t.first, t.trends, t.work = state.Origin, [StockCount]trend.Series{}, state.Work
+	if since := t.Pace.last.Sub(state.Latest); state.Latest.After(state.Origin) { // at its mean rate so far
+		t.work += state.Work * since.Seconds() / state.Latest.Sub(state.Origin).Seconds()
+	}
 	t.readClock()
 	if !t.liveSet.known && state.LiveSet > 0 {
 		t.liveSet.complete(state.LiveSet, 0)

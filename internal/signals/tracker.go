@@ -2,8 +2,9 @@ package signals
 
 import (
 	"math"
-	"slices"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/prefetch"
@@ -16,10 +17,8 @@ import (
 // needs a new Tracker.
 type Tracker struct {
 	Pace   Pace
-	Now    [Count]float32 // NaN where absent
+	Now    Levels
 	Limits Limits
-	// GrossCPU is the CPU signal with nothing put down to compilation.
-	GrossCPU float32
 
 	warmUp     time.Duration
 	started    time.Time // zero where unknown
@@ -30,12 +29,12 @@ type Tracker struct {
 	liveSet    liveSet
 	allocation allocation
 	native     native
-	codeCache  float64 // in the previous sample
-	trends     [Memory + 1 - LiveSet]trend.Series
-	ceiling    trend.Series // the old generation's use, until the live set is first read
-	seeded     bool         // the live set's trend starts with a point of that
-	liveSetDue int          // samples until a reading of the live set is recorded
 	window     window
+
+	load       Signal  // which measures its work
+	work       float64 // the sum of that over time
+	trends     [StockCount]trend.Series
+	liveSetDue int // samples until a reading of the live set is recorded
 }
 
 // NewTracker returns a tracker for the process that s came from. For the first
@@ -45,13 +44,7 @@ func NewTracker(s *sample.Sample, warmUp time.Duration) *Tracker {
 	if s.Entity.Kind != topology.JVM && s.Entity.Kind != topology.Container {
 		warmUp = 0
 	}
-	return &Tracker{warmUp: warmUp, started: s.Started, first: s.Time}
-}
-
-// summaries says how each signal's window is reduced.
-var summaries = [Count]summary{
-	Requests: mean, Allocation: mean, RequestTime: sustained, Compiling: mean, CPU: sustained, GCTime: sustained, Blocked: floor,
-	LiveSet: floor, Threads: floor, Waiting: floor, Metaspace: floor, Direct: floor, OpenFiles: floor, Native: floor, Memory: floor,
+	return &Tracker{warmUp: warmUp, started: s.Started, first: s.Time, load: CPU}
 }
 
 // Observe takes in the next sample and updates Now. It reports whether the
@@ -59,8 +52,7 @@ var summaries = [Count]summary{
 func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	seconds, gap := t.Pace.advance(s.Time)
 	if gap {
-		t.run, t.allocation, t.codeCache = 0, allocation{}, math.NaN()
-		t.window.count = 0
+		t.run, t.allocation, t.window = 0, allocation{}, t.window[:0]
 	}
 	t.run++
 	t.readClock()
@@ -74,44 +66,52 @@ func (t *Tracker) Observe(s *sample.Sample) (follows bool) {
 	}
 
 	collected := t.liveSet.observe(&s.Values, seconds)
-	readings := t.readings(&s.Values, seconds)
-	t.Limits = limitsOf(&s.Values, t.native.baseline)
-	t.window.push(&readings)
-	for signal := clockCount; signal < Count; signal++ {
-		t.Now[signal] = t.smooth(signal, float32(readings[signal]))
-	}
-	t.GrossCPU = t.Now[CPU]
-	t.Now[CPU] = max(0, t.GrossCPU-t.warmUpCPU(s.Entity.Kind))
+	readings := t.readings(s, seconds)
+	t.countWork(&readings, seconds)
+	t.summarize(&readings)
+	t.Limits = limitsOf(&s.Values, &t.Now)
 	t.recordTrends(collected)
 	return !gap
 }
 
-// readings returns each signal as this sample alone gives it.
-func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
+// readings returns each signal as this sample alone gives it, before any division.
+func (t *Tracker) readings(s *sample.Sample, seconds float64) [Count]float64 {
+	const oldAfter = time.Hour // even the compiler has settled by then
+	v := &s.Values
 	r := [Count]float64{
-		Requests:    v[sample.Requests],
-		Allocation:  t.allocation.observe(v, seconds),
-		RequestTime: v[sample.RequestTime],
-		Compiling:   max(0, v[sample.CodeCacheUsed]-t.codeCache) / seconds / codePerCPUSecond,
-		CPU:         v[sample.CPU],
-		GCTime:      v[sample.GCTime],
-		Blocked:     v.First(sample.ThreadsBlocked, sample.ThreadsDeadlocked),
-		LiveSet:     math.NaN(),
-		Threads:     v[sample.Threads],
-		Waiting:     v[sample.ThreadsWaiting],
-		Metaspace:   v[sample.MetaspaceUsed],
-		Direct:      v[sample.DirectUsed],
-		OpenFiles:   v[sample.OpenFiles],
-		Native:      t.native.observe(v, t.WarmingUp()),
-		Memory:      resident(v),
+		Age:         min(t.age, oldAfter).Seconds(),
+		Release:     float64(xxh3.HashString(s.Release) >> 40), // as much as a float32 holds
 		OldUsed:     v.First(sample.OldUsed, sample.HeapUsed),
 		CPUCapacity: v.First(sample.CPULimit, sample.CPUCount),
 		OldLimit:    v.First(sample.OldLimit, sample.HeapLimit),
 		MemoryLimit: v[sample.MemoryLimit],
+		Requests:    v[sample.Requests],
+
+		Allocation:  t.allocation.observe(v, seconds),
+		CPU:         v[sample.CPU],
+		GCTime:      v[sample.GCTime],
+		Latency:     v[sample.RequestTime],
+		CallLatency: v[sample.CallTime],
+		ErrorShare:  v[sample.Errors],
+		Blocked:     v.First(sample.ThreadsBlocked, sample.ThreadsDeadlocked),
+		Workers:     v[sample.WorkersBusy],
+		Backlog:     v[sample.ConsumerLag],
+
+		LiveSet:     math.NaN(),
+		Threads:     v[sample.Threads],
+		Waiting:     v[sample.ThreadsWaiting],
+		Metaspace:   v.First(sample.MetaspaceCommitted, sample.MetaspaceUsed), // small class loaders waste most of what they take
+		Direct:      v[sample.DirectUsed],
+		OpenFiles:   v[sample.OpenFiles],
+		Connections: v[sample.ConnectionsUsed],
+		Native:      t.native.observe(v, t.WarmingUp()),
+		Memory:      resident(v),
+
+		Served: v[sample.Requests],
+		Calls:  v[sample.Calls],
 	}
-	t.codeCache = v[sample.CodeCacheUsed]
-	if t.warmUp > 0 && t.Age() < 2*t.warmUp {
-		r[Young] = 1
+	if v.Has(sample.Messages) {
+		r[Served] -= v[sample.Messages]
 	}
 	if !v.Has(sample.CPU) && v.Has(sample.CPUShare) {
 		r[CPU], r[CPUCapacity] = v[sample.CPUShare], 1 // with no count of cores, all of them are the unit
@@ -119,44 +119,51 @@ func (t *Tracker) readings(v *sample.Values, seconds float64) [Count]float64 {
 	if t.liveSet.known {
 		r[LiveSet] = t.liveSet.bytes
 	}
-	if t.WarmingUp() {
-		r[CPU], r[GCTime], r[Blocked] = math.NaN(), math.NaN(), math.NaN()
+	for signal := CPU; signal < FirstStock && t.WarmingUp(); signal++ {
+		r[signal] = math.NaN()
 	}
 	return r
 }
 
-// codePerCPUSecond is about twice what HotSpot's compilers produce, so that
-// only CPU that is surely theirs is put down to them.
-const codePerCPUSecond = 1 << 20
-
-// warmUpCPU is the cores that a JVM may be spending on compilation. That goes
-// on in fading bursts long after the warm-up proper.
-func (t *Tracker) warmUpCPU(kind topology.Kind) (cores float32) {
-	if kind != topology.JVM {
-		return 0
-	}
-	const compilers, busyAtFirst = 2, 0.25
-	if youth := float32(t.warmUp) / float32(t.Age()); t.warmUp > 0 {
-		cores = compilers
-		if t.Now[CPUCapacity] < cores {
-			cores = t.Now[CPUCapacity]
+// countWork moves the clock of work on, by the best measure of load that the process has had.
+func (t *Tracker) countWork(r *[Count]float64, seconds float64) {
+	for _, better := range [...]Signal{Requests, Allocation} {
+		if r[better] > 0 && better < t.load {
+			if t.load == Allocation { // a count of bytes would drown one of requests
+				t.work = 0
+				for i := range t.trends {
+					for j := range t.trends[i].Points {
+						t.trends[i].Points[j].Work = 0
+					}
+				}
+			}
+			t.load = better
 		}
-		cores *= busyAtFirst * youth * youth * youth
 	}
-	if t.Now[Compiling] > cores {
-		return t.Now[Compiling]
+	if r[t.load] > 0 {
+		t.work += r[t.load] * seconds
 	}
-	return cores
 }
 
-func (t *Tracker) smooth(s Signal, reading float32) float32 {
-	switch {
-	case summaries[s] == latest:
-		return reading
-	case s.Accumulates():
-		return t.window.summarize(s, t.stockWindow(), summaries[s])
-	default:
-		return t.window.summarize(s, t.Pace.Window(), summaries[s])
+func (t *Tracker) summarize(readings *[Count]float64) {
+	t.window.push(readings, max(t.Pace.Window(), t.stockWindow()))
+	for s := clockCount; s < Count; s++ {
+		switch summary := definitions[s].summary; {
+		case summary == latest:
+			t.Now[s] = float32(readings[s])
+		case s.Accumulates():
+			t.Now[s] = t.window.summarize(s, t.stockWindow(), summary)
+		default:
+			t.Now[s] = t.window.summarize(s, t.Pace.Window(), summary)
+		}
+	}
+	for s := FirstActivity; s < FirstStock; s++ {
+		const fewest = 3 // requests or calls in a window, for their mean to say anything
+		if per := definitions[s].per; per != 0 {
+			if t.Now[s] /= t.Now[per]; !(t.Now[per]*float32(t.Pace.Window())*float32(t.Pace.Step().Seconds()) >= fewest) {
+				t.Now[s] = nan.Value()
+			}
+		}
 	}
 }
 
@@ -170,39 +177,19 @@ func (t *Tracker) recordTrends(collected bool) {
 		t.liveSetDue = t.stockWindow()
 	}
 	if t.liveSetDue == 1 {
-		reading := trend.Point{At: t.Elapsed() - float32(t.liveSet.age), Value: t.Now[LiveSet]}
-		t.seedLiveSetTrend(reading)
+		reading, ago := t.Present(LiveSet), float32(t.liveSet.age)
+		if reading.At -= ago; t.Load() > 0 {
+			reading.Work -= ago * t.Load()
+		}
 		t.record(LiveSet, reading)
 	}
 	t.liveSetDue = max(t.liveSetDue-1, 0)
 
 	if t.run%max(t.Pace.Window()/4, 1) == 0 {
 		for s := LiveSet + 1; s.Accumulates(); s++ {
-			t.record(s, trend.Point{At: t.Elapsed(), Value: t.Now[s]})
-		}
-		if !t.liveSet.known && !nan.Is(t.Now[OldUsed]) && !t.WarmingUp() {
-			t.ceiling.Add(trend.Point{At: t.Elapsed(), Value: t.Now[OldUsed]})
+			t.record(s, t.Present(s))
 		}
 	}
-}
-
-// seedLiveSetTrend gives the first reading of the live set a past: it was never
-// more than the old generation held, so it has risen at least so fast.
-func (t *Tracker) seedLiveSetTrend(reading trend.Point) {
-	course := t.Trend(LiveSet)
-	if t.seeded {
-		course.Points = slices.Delete(course.Points, 0, 1) // two readings beat a bound
-	}
-	climb, ok := t.ceiling.Steepest(reading, t.shortestClimb())
-	if t.seeded, t.ceiling = ok, (trend.Series{}); ok {
-		course.Add(climb.From)
-	}
-}
-
-// shortestClimb is in seconds. Anything shorter may be a single burst.
-func (t *Tracker) shortestClimb() float32 {
-	const windows = 1.5
-	return windows * float32(t.Pace.Window()) * float32(t.Pace.Step().Seconds())
 }
 
 func (t *Tracker) record(s Signal, p trend.Point) {
@@ -210,6 +197,17 @@ func (t *Tracker) record(s Signal, p trend.Point) {
 		t.Trend(s).Add(p)
 	}
 }
+
+// Present returns a signal as it is now, on the clocks of its trend.
+func (t *Tracker) Present(s Signal) trend.Point {
+	return trend.Point{At: t.elapsed, Work: float32(t.work), Value: t.Now[s]}
+}
+
+// Load returns its requests, or else its allocation, or else its CPU.
+func (t *Tracker) Load() float32 { return t.Now[t.load] }
+
+// LoadSignal says which of those Load returns.
+func (t *Tracker) LoadSignal() Signal { return t.load }
 
 // Ready reports whether enough samples have followed each other for Now to be complete.
 func (t *Tracker) Ready() bool { return 2*t.run > t.Pace.Window() }
@@ -220,9 +218,6 @@ func (t *Tracker) readClock() {
 		t.age = t.Pace.last.Sub(t.started)
 	}
 }
-
-// Elapsed is the seconds from the first sample to the latest, the clock of climbs.
-func (t *Tracker) Elapsed() float32 { return t.elapsed }
 
 // Age is how long the process has run. One whose start is unknown counts as old.
 func (t *Tracker) Age() time.Duration { return t.age }
@@ -238,16 +233,8 @@ func (t *Tracker) Lived() time.Duration {
 // WarmingUp reports whether the process is too young for its activity to be typical.
 func (t *Tracker) WarmingUp() bool { return t.warmUp > 0 && t.Age() < t.warmUp }
 
-// Climb returns the steady rise, of at least the given size, that an
-// accumulating signal is on.
-func (t *Tracker) Climb(s Signal, rise float32) (trend.Climb, bool) {
-	c, ok := t.Trend(s).Climb(rise, t.shortestClimb())
-	// Readings of the live set can stop coming.
-	return c, ok && t.Elapsed()-c.To.At <= c.Span()
-}
-
-// Trend returns the recorded course of an accumulating signal.
-func (t *Tracker) Trend(s Signal) *trend.Series { return &t.trends[s-LiveSet] }
+// Trend returns the recorded course of a stock.
+func (t *Tracker) Trend(s Signal) *trend.Series { return &t.trends[s-FirstStock] }
 
 // Prefetch asks for the trends, which the next sample will add to.
 func (t *Tracker) Prefetch() {

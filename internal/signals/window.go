@@ -8,17 +8,18 @@ import (
 
 const longestWindow = 20
 
-// window holds an entity's latest readings of the signals that are summarized.
-// Those of one sample lie together, since few samples are read at a usual step.
-type window struct {
-	newest, count int
-	readings      [longestWindow][Memory + 1 - Requests]float32
-}
+// window holds an entity's latest readings of the signals that are summarized, newest first.
+type window [][Count - Requests]float32
 
-func (w *window) push(readings *[Count]float64) {
-	w.newest, w.count = (w.newest+longestWindow-1)%longestWindow, min(w.count+1, longestWindow)
-	for i, x := range readings[Requests : Memory+1] {
-		w.readings[w.newest][i] = float32(x)
+// push adds a sample's readings, and keeps so many.
+func (w *window) push(readings *[Count]float64, keep int) {
+	if len(*w) < keep {
+		*w = append(*w, [Count - Requests]float32{})
+	}
+	*w = (*w)[:min(len(*w), keep)]
+	copy((*w)[1:], *w)
+	for i, x := range readings[Requests:] {
+		(*w)[0][i] = float32(x)
 	}
 }
 
@@ -37,15 +38,12 @@ const (
 
 // summarize applies f to those of a signal's last n readings that are present,
 // newest first. The result is absent unless most of them are.
-func (w *window) summarize(s Signal, n int, f summary) float32 {
+func (w window) summarize(s Signal, n int, f summary) float32 {
 	var scratch [longestWindow]float32
-	values, row := scratch[:0], w.newest
-	for range min(n, w.count) {
-		if x := w.readings[row][s-Requests]; !nan.Is(x) {
+	values := scratch[:0]
+	for i := range min(n, len(w)) {
+		if x := w[i][s-Requests]; !nan.Is(x) {
 			values = append(values, x)
-		}
-		if row++; row == longestWindow {
-			row = 0
 		}
 	}
 	if 2*len(values) <= n {

@@ -111,6 +111,28 @@ func TestWorkloadsAreListedByRisk(t *testing.T) {
 	})
 }
 
+func TestAnUrgentWarningComesFirstForAsLongAsItsSeriesLasts(t *testing.T) {
+	onPage(t, func(t *testing.T, p page) {
+		leaking, hurt := pod("leaking", 0), pod("hurt", 0)
+		first := func() string {
+			row := p.get("overview").Alarms[0]
+			return row.Entity + " " + row.Level
+		}
+		p.emit(time.Second, func(b *seriestest.Batch) {
+			b.Scored(leaking, 9).Add(leaking, series.Warning, "heap_leak", 1).Add(leaking, series.Exhaustion, "heap", 60)
+			b.Add(hurt, series.Warning, "errors", 1).Add(hurt, series.WarningUrgent, "errors", 1)
+		})
+		assert.Equal(t, "hurt-0 urgent", first())
+		p.emit(time.Second, func(b *seriestest.Batch) {
+			b.Add(hurt, series.Warning, "stalled", 1).Add(hurt, series.WarningUrgent, "stalled", 1)
+			b.End(hurt, series.WarningUrgent, "errors")
+		})
+		assert.Equal(t, map[string]int{"urgent": 1, "warning": 1}, p.get("overview").Levels)
+		p.emit(time.Second, func(b *seriestest.Batch) { b.End(hurt, series.WarningUrgent, "stalled") })
+		assert.Equal(t, "leaking-0 warning", first())
+	})
+}
+
 func TestAPodThatWarnedOutlivesItsSeriesAndOthersDoNot(t *testing.T) {
 	onPage(t, func(t *testing.T, p page) {
 		sick, well, silent := pod("shop", 0), pod("shop", 1), pod("shop", 2)

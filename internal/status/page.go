@@ -22,7 +22,7 @@ func writePage(w io.Writer, report *reportData, metricsLink bool) error {
 	a := loadAssets()
 	return a.page.Execute(w, map[string]any{
 		"Style": a.style, "Script": a.script, "Policy": a.policy, "MetricsLink": metricsLink,
-		"Data": map[string]any{"causes": glossary.Causes, "states": glossary.States, "report": report},
+		"Data": map[string]any{"causes": glossary.Causes, "states": glossary.States, "features": glossary.Features, "report": report},
 	})
 }
 

@@ -13,7 +13,8 @@ import (
 type level uint8
 
 const (
-	levelWarning level = iota
+	levelUrgent level = iota
+	levelWarning
 	levelAnomalous
 	levelWarned
 	levelUnscored
@@ -23,7 +24,7 @@ const (
 )
 
 func (l level) MarshalText() ([]byte, error) {
-	return []byte([...]string{"warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"}[l]), nil
+	return []byte([...]string{"urgent", "warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"}[l]), nil
 }
 
 // A standing is an entity with what ranks it.
@@ -48,6 +49,8 @@ func (s *subject) standing() standing {
 		}
 	}
 	switch state := result.State(s.state); {
+	case s.cause != "" && s.urgent != "":
+		st.level = levelUrgent
 	case s.cause != "":
 		st.level = levelWarning
 	case st.score > 1, st.overutilized != "":
@@ -74,7 +77,7 @@ func byRisk(a, b standing) int {
 	}
 	order := 0
 	switch a.level {
-	case levelWarning, levelAnomalous:
+	case levelUrgent, levelWarning, levelAnomalous:
 		order = cmp.Or(cmp.Compare(a.left, b.left), cmp.Compare(b.score, a.score))
 	case levelWarned:
 		order = cmp.Compare(b.warnings[len(b.warnings)-1].To, a.warnings[len(a.warnings)-1].To)

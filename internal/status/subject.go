@@ -33,9 +33,9 @@ type subject struct {
 	seen time.Time
 
 	// Each is empty once its series has ended.
-	state, cause, reason, unforecast string
-	learning                         bool // a workload's progress is being reported
-	progress                         float32
+	state, cause, urgent, reason, unforecast string
+	learning                                 bool // a workload's progress is being reported
+	progress                                 float32
 
 	warnings []warning // oldest first
 }
@@ -57,6 +57,8 @@ func (s *subject) set(metric series.Metric, label string, at int64, value float3
 		s.reason = label
 	case series.LearningProgress:
 		s.learning, s.progress = true, value
+	case series.WarningUrgent:
+		s.urgent = label
 	case series.Warning:
 		if s.cause != label || len(s.warnings) == 0 {
 			s.warnings = append(s.warnings[max(0, len(s.warnings)-mostWarnings+1):], warning{Cause: label, From: at})
@@ -78,6 +80,8 @@ func (s *subject) end(metric series.Metric, label string) {
 		s.unforecast = ""
 	case metric == series.Warning && s.cause == label:
 		s.cause = ""
+	case metric == series.WarningUrgent && s.urgent == label:
+		s.urgent = ""
 	case metric == series.LearningProgress:
 		s.learning = false
 	default:
@@ -88,7 +92,7 @@ func (s *subject) end(metric series.Metric, label string) {
 }
 
 func (s *subject) endAll() {
-	s.state, s.cause, s.reason, s.unforecast, s.learning = "", "", "", "", false
+	s.state, s.cause, s.urgent, s.reason, s.unforecast, s.learning = "", "", "", "", "", false
 	for i := range s.lines {
 		s.lines[i].now = nan.Value()
 	}

@@ -1,5 +1,5 @@
 // Package trend finds a steady climb in a series, whether it took a minute or
-// a month, in a fixed amount of memory.
+// a month, in a fixed amount of memory, and says where it is heading.
 package trend
 
 import (
@@ -15,8 +15,25 @@ const capacity = 36
 // not: its start, and enough of its end for a climb to begin at.
 const flatPoints = 8
 
-// Point is one reading, At so many seconds after an origin of the caller's choice.
-type Point struct{ At, Value float32 }
+// Point is one reading, on two clocks that start at an origin of the caller's choice.
+type Point struct {
+	At    float32 // seconds
+	Work  float32 // what has been done so far, such as requests served
+	Value float32
+}
+
+// A clock measures how far apart two readings are. A leak in each request is
+// steady on the clock of work, though it all but stops at night.
+type clock bool
+
+const byTime, byWork clock = false, true
+
+func (c clock) of(p Point) float32 {
+	if c == byWork {
+		return p.Work
+	}
+	return p.At
+}
 
 // Series keeps fewer points the older they are. Its zero
 // value is empty.
@@ -49,77 +66,32 @@ func (s *Series) Add(p Point) {
 	s.Points = append(s.Points, p)
 }
 
-// Climb is a steady rise that lasts up to the newest reading.
-type Climb struct {
-	From, To Point
-	Slope    float32 // per second, lately
-}
+// Latest returns the newest reading, of which there must be one.
+func (s *Series) Latest() Point { return s.Points[len(s.Points)-1] }
 
-// Span is how long the climb has lasted.
-func (c Climb) Span() float32 { return c.To.At - c.From.At }
-
-// Climb returns the longest steady rise of at least the given size and span.
+// Climb returns where the longest steady rise began that lasts up to the newest
+// reading, and is of at least the given size and seconds.
 //
-// A rise is steady if each third of its time brought a fair part of it. That
-// rules out a step, a spike, and a curve that levels off as a cache does.
-func (s *Series) Climb(rise, span float32) (Climb, bool) {
-	const (
-		fewestPoints = 4
-		fairPart     = 0.15
-		fairLastPart = 0.2
-	)
+// A rise is steady if, on either clock, each third of it brought a fair part.
+// That rules out a step, a spike, and a curve that levels off as a cache does.
+func (s *Series) Climb(rise, seconds float32) (from Point, ok bool) {
+	const fewestPoints = 4
 	for i := 0; i+fewestPoints <= len(s.Points); i++ {
-		c := Climb{From: s.Points[i], To: s.Points[len(s.Points)-1]}
-		total := c.To.Value - c.From.Value
-		if total < rise || total <= 0 || c.Span() < span {
-			continue
-		}
-		third := c.Span() / 3
-		early, late := s.at(c.From.At+third), s.at(c.To.At-third)
-		steady := min(early-c.From.Value, late-early) >= fairPart*total && c.To.Value-late >= fairLastPart*total
-		if steady && s.rose(i, total) {
-			// The first third may predate the climb's onset.
-			c.Slope = (c.To.Value - early) / (2 * third)
-			return c, true
+		from, to := s.Points[i], s.Latest()
+		total := to.Value - from.Value
+		if total >= rise && total > 0 && to.At-from.At >= seconds && (s.isSteady(from, byTime) || s.isSteady(from, byWork)) && s.rose(i, total) {
+			return from, true
 		}
 	}
-	return Climb{}, false
+	return Point{}, false
 }
 
-// Above returns the rise since the series last passed level. That is known to
-// be past a fault's onset, so it gives the best slope. A single reading above
-// level is paired with the one before it.
-func (s *Series) Above(level float32) (Climb, bool) {
-	last := len(s.Points) - 1
-	if last < 1 || s.Points[last].Value <= level {
-		return Climb{}, false
-	}
-	first := last - 1
-	for first > 0 && min(s.Points[first].Value, s.Points[first-1].Value) > level {
-		first--
-	}
-	c := between(s.Points[first], s.Points[last])
-	return c, c.Slope > 0
-}
-
-// Steepest returns the steepest rise to p from a point at least span before it.
-func (s *Series) Steepest(p Point, span float32) (steepest Climb, ok bool) {
-	for _, from := range s.Points {
-		if c := between(from, p); c.Span() >= span && c.Slope > steepest.Slope {
-			steepest, ok = c, true
-		}
-	}
-	return steepest, ok
-}
-
-func between(from, to Point) Climb {
-	return Climb{from, to, (to.Value - from.Value) / (to.At - from.At)}
-}
-
-// Record reports whether the newest reading beats all before it by margin.
-func (s *Series) Record(margin float32) bool {
-	last := len(s.Points) - 1
-	return last >= 0 && !slices.ContainsFunc(s.Points[:last], func(p Point) bool { return p.Value+margin > s.Points[last].Value })
+func (s *Series) isSteady(from Point, c clock) bool {
+	const fairPart, fairLastPart = 0.15, 0.22
+	to := s.Latest()
+	third, total := (c.of(to)-c.of(from))/3, to.Value-from.Value
+	early, late := s.at(c.of(from)+third, c), s.at(c.of(to)-third, c)
+	return min(early-from.Value, late-early) >= fairPart*total && to.Value-late >= fairLastPart*total
 }
 
 // rose reports whether the points from i on gained total in several moves and
@@ -137,12 +109,12 @@ func (s *Series) rose(i int, total float32) bool {
 	return true
 }
 
-// at interpolates the series at a time within it.
-func (s *Series) at(t float32) float32 {
+// at interpolates the series at a moment within it. It is NaN where the clock stands still.
+func (s *Series) at(t float32, c clock) float32 {
 	i := 1
-	for i < len(s.Points)-1 && s.Points[i].At < t {
+	for i < len(s.Points)-1 && c.of(s.Points[i]) < t {
 		i++
 	}
 	a, b := s.Points[i-1], s.Points[i]
-	return a.Value + (b.Value-a.Value)*(t-a.At)/(b.At-a.At)
+	return a.Value + (b.Value-a.Value)*(t-c.of(a))/(c.of(b)-c.of(a))
 }

@@ -24,10 +24,9 @@ func TestAClimbIsFoundAtAnyScaleAfterAnyCalm(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, length := range []float64{30, 300, 3000, 30_000} {
 		h := record(end, func(t float64) float64 { return 500 + 100*max(0, t-end+length)/length + rng.NormFloat64() })
-		climb, ok := h.Climb(50, 10)
+		from, ok := h.Climb(50, 10)
 		require.True(t, ok, "length %v", length)
-		assert.InEpsilon(t, 100/length, climb.Slope, 0.15, "length %v", length)
-		assert.InEpsilon(t, length, climb.Span(), 0.35, "length %v", length)
+		assert.InEpsilon(t, length, h.Latest().At-from.At, 0.35, "length %v", length)
 		assert.LessOrEqual(t, len(h.Points), 40)
 	}
 }

@@ -3,58 +3,47 @@ package verdict
 import (
 	"slices"
 	"time"
+
+	"github.com/foreshock/foreshock/internal/signals"
+	"github.com/foreshock/foreshock/internal/trend"
 )
 
-// Habits recalls a workload's bouts of unusual activity that passed by
-// themselves. A nightly job or an index merge looks like a fault the first
-// time, but must not wake anyone for ever. Its zero value is ready.
-type Habits struct{ bouts []bout }
-
-// bout is a stretch of alarms about activity, as opposed to a stock.
-type bout struct {
-	from, to time.Time
-	peak     float32 // score
+// Habits is what a group has been seen to do without harm. A cache that fills or
+// a weekly job looks like a fault the first time, but must not do so for ever.
+// Its zero value is ready.
+type Habits struct {
+	Bouts  []Bout
+	Rhythm trend.Rhythm
 }
 
-func (c Cause) canBeHabit() bool { return c == CPUSpin || c == Slowdown || c == Unknown }
+// Bout is a climb, or a spell of activity, that levelled off or passed by itself.
+type Bout struct {
+	Signal  signals.Signal
+	Level   float32 // the highest that it reached
+	Seconds float32
+	Limit   float32 // at the time, or zero; under another, the bout says nothing
+	Ended   time.Time
+}
 
 const (
-	longestHabit  = 4 * time.Hour
-	habitLifetime = 8 * day * time.Second
+	mostBouts    = 32
+	boutLifetime = 5 * 7 * day // so that a monthly job is known
 )
 
-// add notes a bout that has passed. What several replicas did at once is one bout.
-func (h *Habits) add(b bout) {
-	const most = 32
-	if b.to.Sub(b.from) > longestHabit {
-		return
-	}
-	h.bouts = slices.DeleteFunc(h.bouts, func(old bout) bool {
-		overlaps := !old.from.After(b.to) && !b.from.After(old.to)
-		if overlaps && old.from.Before(b.from) {
-			b.from = old.from
-		}
-		if overlaps {
-			b.peak = max(b.peak, old.peak)
-		}
-		return overlaps || b.to.Sub(old.to) > habitLifetime
-	})
-	h.bouts = append(h.bouts[max(len(h.bouts)+1-most, 0):], b)
+// covers reports whether other is no worse than b. A leak is not excused by a job
+// that was as high, since it takes far longer.
+func (b *Bout) covers(other *Bout, leeway float32) bool {
+	return b.Signal == other.Signal && b.Limit == other.Limit && other.Level <= b.Level && other.Seconds <= leeway*b.Seconds
 }
 
-// excuse reports whether a bout in progress is so far no worse than one at the
-// same time of an earlier day, or than two at any time.
-func (h *Habits) excuse(b bout) bool {
-	const leeway, punctual, fullDay = 1.5, 30 * time.Minute, day * time.Second
-	alike := 0
-	for _, old := range h.bouts {
-		if !old.to.Before(b.from) || b.peak > leeway*old.peak || b.to.Sub(b.from).Seconds() > leeway*old.to.Sub(old.from).Seconds() {
-			continue
-		}
-		ago := b.from.Sub(old.from)
-		if alike++; alike == 2 || (ago > fullDay/2 && (ago-ago.Round(fullDay)).Abs() <= punctual) {
-			return true
-		}
-	}
-	return false
+func (h *Habits) add(b Bout) {
+	h.Bouts = slices.DeleteFunc(h.Bouts, func(old Bout) bool { return b.covers(&old, 1) || b.Ended.Sub(old.Ended) > boutLifetime })
+	h.Bouts = append(h.Bouts[max(len(h.Bouts)+1-mostBouts, 0):], b)
+}
+
+// isHabit reports whether a bout in progress is so far much like one that passed.
+// With no Seconds, it is like one of any length.
+func (q *inquiry) isHabit(b Bout) bool {
+	const leeway = 2
+	return slices.ContainsFunc(q.Habits.Bouts, func(old Bout) bool { return old.covers(&b, leeway) && q.Time.Sub(old.Ended) < boutLifetime })
 }

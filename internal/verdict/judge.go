@@ -1,118 +1,119 @@
 package verdict
 
 import (
-	"cmp"
 	"time"
-)
 
-// The scores at which things change. A warning ends lower than it begins, so
-// that it does not flap.
-const (
-	anomalous = 1
-	recovered = 0.8
-	suspect   = 0.6 // a signal takes part in an anomaly, or a sample is novel
+	"github.com/foreshock/foreshock/internal/signals"
 )
 
 // Judge follows one process. Its zero value is ready.
 type Judge struct {
-	warning   Cause
-	since     time.Time // of the warning
-	lastAlarm time.Time
-	alarms    int // consecutive samples with an alarm
-	calm      int // and without one
+	warning Cause
+	named   int       // the fault that gives the warning its cause
+	since   time.Time // of the warning
+	urgent  bool
+	hasRoom bool // the warning is of a leak with room left, which cannot be what silences a process
 
-	bout      bout // in progress, if its from is set
-	past      past
-	drift     drift
+	alarms [faultCount]alarm
+	hurt   alarm
+	climbs [signals.StockCount]*Climb
+	spells
+	baseline  baseline
+	answered  time.Time // its latest sample
 	forecasts []Forecast
 }
 
 // Decide weighs the evidence of the next sample.
 func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
-	j.forecasts = j.forecasts[:0]
-	if s.Forecasts && !e.Muted {
-		j.forecasts = forecast(j.forecasts, e)
+	j.answered = e.Time
+	if e.Resuming && j.warning != None && !e.Looping {
+		return Verdict{Warning: j.warning, Urgent: j.urgent, Forecasts: j.forecastsWhileResuming(s, e)}
 	}
-	if e.Resuming && j.warning != None {
-		return Verdict{Warning: j.warning, Forecasts: j.forecasts}
-	}
-	j.past.note(s, e)
-	e.Overload = j.past.overload
+	q := &inquiry{Evidence: e, Judge: j, settings: s, now: &e.Tracker.Now, ease: 1}
+	var v Verdict
+	found := q.examine(&v)
+	q.noteBest()
+	q.noteLately(found.troubled)
+	v.Onset = q.name(&found)
 
-	v, a := Verdict{Forecasts: j.forecasts}, j.alarm(s, e)
-	habitual := j.followBout(e, a)
-	if habitual {
-		a = alarm{}
+	withheld, customWithheld := q.withhold()
+	v.Warning, v.Urgent, v.Withheld = j.warning, j.urgent, v.Withheld|withheld
+	v.Healthy = !found.troubled && !customWithheld
+	if s.Forecasts {
+		v.Forecasts = j.forecasts
 	}
-	v.Onset = j.update(s, e, a)
-	v.Warning = j.warning
-
-	worsening := j.drift.worsening(s, e)
-	v.Healthy = j.warning == None && a.cause == None && (habitual || (!worsening && (e.Score <= anomalous || j.past.outlived(s, e))))
-	v.Novel = v.Healthy && e.Score > suspect
 	return v
 }
 
-// followBout reports whether an alarm is part of a habit of the workload.
-func (j *Judge) followBout(e *Evidence, a alarm) bool {
-	switch {
-	case a.cause.canBeHabit():
-		if j.bout.from.IsZero() {
-			j.bout.from = e.Time
-		}
-		j.bout.to, j.bout.peak = e.Time, max(j.bout.peak, e.Score)
-		return j.warning == None && e.Habits.excuse(j.bout)
-	case a.cause != None:
-		j.bout = bout{}
-	case !j.bout.from.IsZero() && j.warning == None && e.Scored && e.Score <= recovered:
-		e.Habits.add(j.bout)
-		j.bout = bout{}
+// Unanswered is the verdict while the entity cannot be scraped. A warning
+// stands, and a JVM that falls silent while its users are hurt has stalled.
+func (j *Judge) Unanswered(now time.Time) Verdict {
+	// Requests also fail in the last moments of an orderly shutdown.
+	if j.warning == None && (j.hurt.on || float64(j.hurt.held) > briefly.Seconds()) {
+		j.warning, j.since, j.hasRoom = Stalled, now, false
+	} else if j.warning == None || j.hasRoom {
+		return Verdict{Warning: j.warning, Urgent: j.urgent}
 	}
-	return false
+	j.urgent = j.urgent || now.Sub(j.answered) > aWhile // longer than a restart takes
+	return Verdict{Warning: j.warning, Urgent: j.urgent}
 }
 
-// update starts, changes or ends the warning. When it starts one, it returns
-// the time from which the fault may have been under way.
-func (j *Judge) update(s *Settings, e *Evidence, a alarm) (onset time.Time) {
-	const briefly = 3
-	pace := &e.Tracker.Pace
-	hold := pace.Samples(10*time.Second, briefly, 10)
-	if a.cause == None {
-		j.alarms, j.calm = 0, j.calm+1
-		if j.lingers(s, e) {
-			j.calm = 0
-		}
-		if j.calm >= hold {
-			j.warning = None
-		}
-		return onset
-	}
-
-	j.alarms, j.calm, j.lastAlarm = j.alarms+1, 0, e.Time
-	if j.warning == None {
-		if a.climbed > 0 {
-			hold = briefly // a climb has shown already that it lasts
-		}
-		if j.alarms < cmp.Or(s.WarnAfter, hold) {
-			return onset
-		}
-		const margin = 5 // windows before the evidence, in which a fault may have begun unseen
-		j.since, onset = e.Time, e.Time.Add(-max(time.Duration(a.climbed)*time.Second, time.Duration(margin*pace.Window())*pace.Step()))
-		if from := j.bout.from; !from.IsZero() && from.Before(onset) {
-			onset = from
-		}
-	}
-	j.warning = a.cause
-	return onset
+// findings is what examine found of the faults.
+type findings struct {
+	evident, urgent [faultCount]bool
+	troubled        bool // some fault is evident, or its alarm is on
 }
 
-// lingers reports whether a warning stays although nothing is getting worse.
-// Stuck threads do not free themselves; a stock that has stopped growing is
-// watched for a while.
-func (j *Judge) lingers(s *Settings, e *Evidence) bool {
-	patience := s.Settle
-	if j.warning == Deadlock {
-		patience = s.AdoptAfter
+// examine updates each fault's alarm, and the forecasts.
+func (q *inquiry) examine(v *Verdict) (found findings) {
+	q.forecasts = q.forecasts[:0]
+	q.ask(q.hurt)
+	q.hurt.note(!q.Muted && q.usersAreHurt(), q.step(), q.holdToWake(aWhile))
+	for i := range faults {
+		f, a := &faults[i], &q.alarms[i]
+		q.ask(*a)
+		runsOut := false
+		switch {
+		case q.Muted && f.cause != CrashLoop:
+		case f.stock != nil:
+			found.evident[i], runsOut = q.examineStock(f.stock, v)
+		default:
+			found.evident[i] = f.evident(q)
+		}
+		if !found.evident[i] && a.held == 0 {
+			continue
+		}
+		a.note(found.evident[i], q.step(), q.hold(f.lasts))
+		found.urgent[i] = a.on && (runsOut || f.pages && q.hasLasted(f))
+		found.troubled = found.troubled || found.evident[i] || a.on
 	}
-	return e.Score > recovered && e.Time.Sub(j.lastAlarm) < patience && e.Time.Sub(j.since) < s.AdoptAfter
+	q.ask(alarm{})
+	q.followSpells()
+	return found
+}
+
+// hasLasted reports whether a fault whose alarm is on has been evident for long enough to wake someone.
+func (q *inquiry) hasLasted(f *fault) bool {
+	rest := q.holdToWake(f.lasts) - q.hold(f.lasts)
+	return rest == 0 || q.warning != None && float32(q.Time.Sub(q.since).Seconds()) >= rest
+}
+
+// examineStock reports whether a stock leaks, and whether it is about to run out.
+func (q *inquiry) examineStock(st *stock, v *Verdict) (leaks, runsOut bool) {
+	if !q.watches(st) {
+		return false, false
+	}
+	c := q.follow(st)
+	if c == nil {
+		return false, false
+	}
+	if f := &q.Findings[st.signal]; f.Score > stirring || !f.Watched && c.Top.Value-c.From.Value > q.matters(st.signal, c.From.Value) {
+		v.Withheld.Add(st.signal)
+	}
+	seconds, ok := q.forecast(st, c)
+	if ok {
+		q.forecasts = append(q.forecasts, Forecast{st.resource, seconds})
+	}
+	// Until room is short, even a fast climb may be a cache that is about to level off.
+	return c.IsLeak, ok && float32(seconds)*q.ease < float32(time.Hour.Seconds()) && q.share(st.signal) > st.tight()
 }

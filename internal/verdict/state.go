@@ -1,37 +1,43 @@
 package verdict
 
 import (
-	"math"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/signals"
 )
 
-// State is a Judge's warning, and how normal it has found its process.
+// State is what another Judge needs to go on with a warning.
 type State struct {
-	Warning        Cause
-	Since, Alarmed time.Time        // when the warning began, and was last confirmed
-	Usual          time.Time        // when the score was last low
-	Mature         bool             // that was well past the process's youth
-	Normal         []signals.Signal // those that have been as expected
+	Warning Cause
+	Urgent  bool
+	Since   time.Time // when the warning began
+	Climbs  []Climb
 }
 
-// State returns the judge's state, given how many samples make up a signal.
-func (j *Judge) State(window int) State {
-	state := State{Warning: j.warning, Since: j.since, Alarmed: j.lastAlarm, Usual: j.past.lastUsual, Mature: j.past.mature}
-	for signal, samples := range j.past.normal {
-		if int(samples) >= window/2 {
-			state.Normal = append(state.Normal, signals.Signal(signal))
+// State returns a copy of the judge's state.
+func (j *Judge) State() State {
+	state := State{Warning: j.warning, Urgent: j.urgent, Since: j.since}
+	for _, c := range j.climbs {
+		if c != nil {
+			state.Climbs = append(state.Climbs, *c)
 		}
 	}
 	return state
 }
 
-// Resume takes up a state of the same process.
+// Resume takes up a state of the same process. The warning then ends as any does, unless it is still evident.
 func (j *Judge) Resume(state *State) {
-	j.warning, j.since, j.lastAlarm = state.Warning, state.Since, state.Alarmed
-	j.past.lastUsual, j.past.mature = state.Usual, state.Mature
-	for _, signal := range state.Normal {
-		j.past.normal[signal] = math.MaxInt16 // more than any window
+	j.warning, j.urgent, j.since = state.Warning, state.Urgent, state.Since
+	for _, c := range state.Climbs {
+		j.climbs[c.Signal-signals.FirstStock] = &c
+	}
+	if state.Urgent {
+		j.hurt = alarm{float32(aWhile.Seconds()), true}
+	}
+	for i := len(faults) - 1; i >= 0; i-- {
+		if faults[i].cause == state.Warning && (state.Urgent || !faults[i].pages) {
+			j.named, j.alarms[i] = i, alarm{float32(long.Seconds()), true}
+			j.hasRoom = faults[i].stock != nil
+		}
 	}
 }

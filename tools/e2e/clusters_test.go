@@ -62,6 +62,10 @@ foreshock_warning{k8s_cluster_name="staging",k8s_namespace_name="shop",workload=
 foreshock_warning{workload="billing",entity="vm:1",cause="crash_loop"} 1
 foreshock_warning{workload="billing",entity="vm:2",cause="crash_loop"} 1
 foreshock_warning{workload="billing",entity="vm:3",cause="deadlock"} 1
+foreshock_warning_urgent{k8s_cluster_name="prod",k8s_namespace_name="shop",workload="db",entity="db-0",cause="deadlock"} 1
+foreshock_warning_urgent{workload="billing",entity="vm:1",cause="crash_loop"} 1
+foreshock_warning_urgent{workload="billing",entity="vm:2",cause="crash_loop"} 1
+foreshock_warning_urgent{workload="billing",entity="vm:3",cause="deadlock"} 1
 `
 	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain")

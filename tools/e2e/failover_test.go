@@ -150,7 +150,7 @@ func TestThreeScorersMatchOneAndOutliveTheLossOfAny(t *testing.T) {
 			if j := r.fleet[n*ringPods]; n%2 == 0 {
 				j.Blocked = 20
 			} else {
-				j.Live += fakejvm.MiB
+				j.Live += 2 * fakejvm.MiB // fast enough to be proved by a model of half an hour
 			}
 		}
 	}

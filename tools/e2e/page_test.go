@@ -202,6 +202,11 @@ func testFleetPage(t *testing.T, b tab) {
 		"Unreadable: permission denied", "42%", "Memory overutilised", "CPU spin, earlier", markup)
 	assert.Less(t, evaluate[int](b, `document.querySelectorAll("*").length`), 3000)
 	b.fits("fleet")
+	b.click(".alarm") // the urgent one is first, though another has less time left
+	b.shows("Urgent · Deadlock", "Connections run out in", "Request latency", "40 ms")
+	b.fits("urgent")
+	b.click(".summary nav a")
+	b.shows("1\nurgent", "2\nwarning")
 
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "09876"))
 	b.shows("service-987-7d9c8b6f5d-09876")
@@ -240,6 +245,13 @@ func troubles(minute int) *seriestest.Batch {
 				b.Add(jvm(workload), metric, markup, value)
 			}
 		}
+	}
+	if since > 8 {
+		b.Add(jvm("payments"), series.WarningUrgent, "deadlock", 1)
+		for metric, value := range map[series.Metric]float64{series.FeatureScore: since, series.FeatureObserved: since / 25, series.FeatureExpected: 0.04} {
+			b.Add(jvm("payments"), metric, "request_latency", value)
+		}
+		b.Add(jvm("payments"), series.Exhaustion, "connections", 7200)
 	}
 	b.Add(jvm("cart"), series.Exhaustion, "heap", 9000-300*since)
 	if minute >= 10 && minute < 20 {

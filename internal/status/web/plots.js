@@ -22,12 +22,13 @@ function entityCharts({ plot, warnings, kind }) {
   const forecasts = linesOf(plot, "exhaustion").map((line, i) => ({ ...line, name: words(line.label), color: ["red", ...palette][i % 5] }));
   if (forecasts.length) charts.push({ title: "Time left", note: "if the climb goes on", format: duration, ticks: durationTicks, lines: forecasts });
 
-  const features = linesOf(plot, "feature.score").sort((a, b) => peak(b) - peak(a));
-  for (const { label } of features.filter((line, i) => i === 0 || peak(line) > 1).slice(0, 6)) {
+  const raised = linesOf(plot, "feature.score").sort((a, b) => peak(b) - peak(a));
+  for (const { label } of raised.filter((line, i) => i === 0 || peak(line) > 1).slice(0, 6)) {
     const [observed, expected] = ["observed", "expected"].map((which) => linesOf(plot, "feature." + which).find((line) => line.label === label));
-    const format = unitOf(label, kind);
+    const { unit, meaning } = featureEntry(label, kind);
     if (observed && expected) charts.push({
-      title: kind === "custom" ? label : sentence(label), note: "while it raises the score", format, ticks: format === bytes ? byteTicks : undefined,
+      title: kind === "custom" ? label : sentence(label), meaning, note: "while it raises the score",
+      format: unitFormats[unit] ?? plain, ticks: unit?.startsWith("bytes") ? byteTicks : undefined,
       lines: [{ ...observed, name: "observed", color: "blue" }, { ...expected, name: "expected", color: "muted", dashed: true }],
     });
   }
@@ -79,7 +80,7 @@ function newCard(chart) {
   const readings = chart.lines.map(() => el("b"));
   const when = el("span.when");
   const node = el("section.card.chart" + (chart.wide ? ".wide" : ""),
-    el(".heading", el("h3", chart.title), el("span.muted", chart.note), when),
+    el(".heading", el("h3", { title: chart.meaning }, chart.title), el("span.muted", chart.note), when),
     canvas,
     el(".legend", chart.lines.map((line, i) => el("span", el(`i.${line.color}`), line.name, readings[i]))));
 

@@ -7,9 +7,12 @@ function query({ cluster, namespace, workload, entity, node, search }) {
 }
 const link = (to) => ({ href: "#" + query(to) });
 
+const isWarning = (level) => level === "urgent" || level === "warning";
+
 function badge({ level, warning, state, overutilized }) {
   const text = {
     anomalous: () => overutilized && `${sentence(overutilized)} overutilised`,
+    urgent: () => `Urgent · ${sentence(warning.cause)}`,
     warning: () => sentence(warning.cause),
     warned: () => (report ? sentence(warning.cause) : `${sentence(warning.cause)}, earlier`),
     unscored: () => sentence(state),
@@ -18,16 +21,18 @@ function badge({ level, warning, state, overutilized }) {
   return el(`span.badge.${level}`, text);
 }
 
-const timeLeft = ({ left, resource }) => left != null && `${words(resource)} ${left > 0 ? "runs out in " + duration(left) : "is running out"}`;
+const runsOut = (resource) => `${words(resource)} ${resource.endsWith("s") ? "run" : "runs"} out`;
+const timeLeft = ({ left, resource }) => left != null && `${runsOut(resource)} ${left > 0 ? "in " + duration(left) : "now"}`;
 const place = (...names) => shown(names).join(" / ");
 const empty = (title, ...text) => el(".card.empty", el("h2", title), el("p.muted", ...text));
 
 function period({ level, warning: { from, to } }) {
-  return level === "warning" && !report ? `since ${moment(from)}` : `${moment(from)}, for ${duration(Math.max(1, to - from))}`;
+  return isWarning(level) && !report ? `since ${moment(from)}` : `${moment(from)}, for ${duration(Math.max(1, to - from))}`;
 }
 
 function headline({ levels, alarms }, search) {
-  const { warning = 0, warned = 0, anomalous = 0, healthy = 0, ended = 0, learning = 0, unscored = 0 } = levels;
+  const { urgent = 0, warned = 0, anomalous = 0, healthy = 0, ended = 0, learning = 0, unscored = 0 } = levels;
+  const warning = urgent + (levels.warning ?? 0);
   const who = (n) => (n === 1 && !search ? alarms[0].entity : count(n, "entity", "entities"));
   if (report && warning + warned) return `Foreshock would have warned about ${who(warning + warned)}`;
   if (report && healthy + anomalous + ended) return "Foreshock would have given no warning";
@@ -43,8 +48,8 @@ function fleetView(overview, search) {
   if (!Object.keys(levels).length) {
     return [empty("Waiting for metrics", prose("No JVM or container is reporting. Start a JVM on this machine, or send OTLP here. `foreshock demo` shows what to expect."))];
   }
-  const order = ["warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"].filter((level) => levels[level]);
-  const names = { warning: report ? "warning at the end" : "warning", warned: "warned earlier" };
+  const order = ["urgent", "warning", "anomalous", "warned", "unscored", "learning", "healthy", "ended"].filter((level) => levels[level]);
+  const names = { urgent: report ? "urgent at the end" : "urgent", warning: report ? "warning at the end" : "warning", warned: "warned earlier" };
   const list = matches ? workloadTable(workloads, matches, where) : empty("Nothing matches", `No workload, entity, namespace, cluster or node has “${search}” in its name.`);
   const why = Object.keys(unscored).length && unscoredTable(unscored);
   return [
@@ -63,7 +68,7 @@ function fleetView(overview, search) {
 }
 
 function alarmCard(row, where) {
-  const level = row.level === "warning" ? "warning" : "warned";
+  const level = isWarning(row.level) ? row.level : "warned";
   return el(`a.card.alarm.${level}`, link(row),
     el(".heading", badge({ ...row, level }), el("span.when", period(row))),
     el("h3.name", row.entity),
@@ -140,12 +145,13 @@ function verdictCard(entity) {
   return el(`section.card.wide.verdict.${level}`,
     el(".heading", el("h2.name", entity.entity), badge(entity), el("span.when", shown([words(entity.kind ?? ""), entity.node]).join(" on "))),
     el("p", cause ? shown([cause.meaning, !state && calm.ended]).join(" ") : calm[level] ?? explain(stateEntry(state))),
+    level === "urgent" && el("p", el("b", "Users are hurt now, or will be within about an hour.")),
     entity.unforecast === "no_heap_evidence" && el("p.muted", "Its old generation has not been collected yet, so its heap cannot be forecast."),
     (cause || entity.left != null) && el("dl",
-      fact(`${sentence(entity.resource ?? "")} runs out in`, entity.left != null && duration(entity.left)),
+      fact(`${sentence(runsOut(entity.resource ?? ""))} in`, entity.left != null && duration(entity.left)),
       level === "warned" ? fact("Highest score", entity.spark && score(Math.max(...entity.spark))) : fact("Score", entity.score != null && score(entity.score)),
       fact("Warning began", cause && moment(warning.from)),
-      fact(level === "warning" ? "Has lasted" : "Lasted", cause && duration(Math.max(1, warning.to - warning.from)))),
+      fact(isWarning(level) ? "Has lasted" : "Lasted", cause && duration(Math.max(1, warning.to - warning.from)))),
     cause?.next && el("p.next", el("b", "Next "), prose(cause.next), " ", el("a", { href: runbook + warning.cause, rel: "noreferrer" }, "Runbook")));
 }
 

@@ -1,6 +1,6 @@
 // How values are put into words, and words into the document.
 
-const { causes, states, report } = JSON.parse(document.getElementById("data").textContent);
+const { causes, states, features, report } = JSON.parse(document.getElementById("data").textContent);
 
 // el("a.card", {href}, ...children) makes an element. Strings always become text, never markup.
 function el(selector, ...children) {
@@ -55,10 +55,13 @@ const second = timeFormat({ hour: "2-digit", minute: "2-digit", second: "2-digit
 const dated = timeFormat({ year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short" });
 const moment = (at) => (report ? `${day(at)}, ${second(at)}` : second(at));
 
-// unitOf returns how to show a feature. The names of custom series say nothing about their units.
-function unitOf(feature, kind) {
-  if (kind === "custom") return plain;
-  if (/_used$|^live_set$|^memory_/.test(feature)) return bytes;
-  if (feature === "gc_time") return percent;
-  return feature === "cpu" ? (x) => `${plain(x)} cores` : plain;
-}
+// The names of custom series say nothing about their meaning or their units.
+const featureEntry = (name, kind) => (kind !== "custom" && features.find((feature) => feature.name === name)) || {};
+
+const unitFormats = {
+  bytes,
+  "bytes per second": (x) => `${bytes(x)}/s`,
+  cores: (x) => `${plain(x)} cores`,
+  seconds: (x) => (Math.abs(x) < 1 ? `${plain(1000 * x)} ms` : `${plain(x)} s`),
+  ratio: percent,
+};

@@ -114,9 +114,10 @@ func (j *JVM) Read(md pmetric.Metrics, at time.Time) {
 	w.sum("k8s.container.cpu_limit", "{cpu}", false, j.CPULimit)
 	if j.Verbose {
 		for _, name := range []string{"Compressed Class Space", "CodeHeap 'non-nmethods'", "CodeHeap 'profiled nmethods'", "CodeHeap 'non-profiled nmethods'"} {
-			for _, metric := range []string{"jvm.memory.used", "jvm.memory.committed", "jvm.memory.limit"} {
+			for _, metric := range []string{"jvm.memory.used", "jvm.memory.committed"} {
 				pool(metric, name, "non_heap", 8*MiB)
 			}
+			pool("jvm.memory.limit", name, "non_heap", 120*MiB)
 		}
 		for _, metric := range []string{"jvm.memory.used", "jvm.memory.committed", "jvm.memory.limit", "jvm.memory.used_after_last_gc"} {
 			pool(metric, "PS Survivor Space", "heap", MiB)

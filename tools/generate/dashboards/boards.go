@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"github.com/foreshock/foreshock/internal/glossary"
 )
 
 // merged returns a function that selects one of Foreshock's series and merges
@@ -46,11 +49,13 @@ func fleet() *boardBuilder {
 	return board("fleet", "Fleet", "What is heading for failure, and what is not being watched.").
 		WithVariable(clusters()).
 		WithVariable(namespaces()).
-		WithPanel(figure("Warnings", "none", "count("+of("warning", "entity")+")").Thresholds(colors("green", 1, "red"))).
+		WithPanel(tally("Urgent", "red", of("warning_urgent", "entity"))).
+		WithPanel(tally("Warnings", "orange", of("warning", "entity"))).
 		WithPanel(figure("Least time left", "s", "min("+of("exhaustion_seconds", "")+")")).
 		WithPanel(figure("Entities scored", "none", "count("+of("entity_state", "entity", `state="scoring"`)+")")).
 		WithPanel(figure("Entities not scored", "none", "count("+unscored+")")).
-		WithPanel(workloadTable("Warnings by cause", "", "none", of("warning", "entity, cause"))).
+		WithPanel(workloadTable("Warnings by cause", "urgent", "bool_yes_no",
+			"sort_desc("+of("warning_urgent", "entity, cause")+" or 0 * "+of("warning", "entity, cause")+")")).
 		WithPanel(workloadTable("Running out", "time left", "s", "sort("+of("exhaustion_seconds", "entity, resource")+")")).
 		WithPanel(scores("Highest anomaly scores", query{"topk(10, " + of("anomaly_score", "") + ")", name}).Span(24)).
 		WithPanel(workloadTable("Replicas to add or remove", "change", "none",
@@ -65,7 +70,7 @@ func workload() *boardBuilder {
 	const matchers = inNamespace + `, workload="$workload"`
 	whole, each := merged(matchers, "k8s_cluster_name, k8s_namespace_name"), merged(matchers+`, entity=~"$entity"`, "k8s_cluster_name, entity")
 	const cluster, entity = "{{k8s_cluster_name}} ", "{{k8s_cluster_name}} {{entity}}"
-	const memory = `".*_used|live_set|memory_.*"`
+	memory := strconv.Quote(featuresIn(glossary.Bytes))
 	compared := func(matcher string) []query {
 		return []query{
 			{each("feature_observed", "feature", matcher), entity + " {{feature}}"},
@@ -80,16 +85,19 @@ func workload() *boardBuilder {
 		WithVariable(anyOf("entity", "foreshock_entity_state{"+matchers+"}", "entity")).
 		Annotation(dashboard.NewAnnotationQueryBuilder().Name("Warnings").Datasource(datasource).Enable(true).IconColor("red").
 			Expr(each("warning", "cause")).TitleFormat("{{cause}}").TextFormat(entity)).
-		WithPanel(figure("Warnings", "none", "count("+each("warning", "")+")").Thresholds(colors("green", 1, "red"))).
+		WithPanel(tally("Urgent", "red", each("warning_urgent", ""))).
+		WithPanel(tally("Warnings", "orange", each("warning", ""))).
 		WithPanel(figure("Least time left", "s", "min("+each("exhaustion_seconds", "")+")")).
 		WithPanel(figure("Highest score", "none", "max("+each("anomaly_score", "")+")").Decimals(2).Thresholds(colors("green", 1, "orange"))).
 		WithPanel(figure("Learned", "percentunit", "min("+whole("learning_progress_ratio", "")+")")).
-		WithPanel(timeline("Warnings by cause", "red", query{each("warning", "cause"), entity + " {{cause}}"})).
+		WithPanel(timeline("Warnings by cause", "orange",
+			query{each("warning", "cause"), entity + " {{cause}}"}, query{each("warning_urgent", "cause"), entity + " {{cause}}, urgent"}).
+			OverrideByQuery("B", []dashboard.DynamicConfigValue{{Id: "color", Value: map[string]string{"mode": "fixed", "fixedColor": "red"}}})).
 		WithPanel(timeline("Not scored, and why", "blue", query{each("entity_state", "state", `state!="scoring"`), entity + " {{state}}"})).
 		WithPanel(scores("Anomaly score", query{each("anomaly_score", ""), entity})).
 		WithPanel(graph("Time left", "Until a limit is hit, if the climb goes on.", "s", query{each("exhaustion_seconds", "resource"), entity + " {{resource}}"})).
 		WithPanel(dashed(graph("Memory, observed and expected", whileRaised, "bytes", compared("feature=~"+memory)...))).
-		WithPanel(dashed(graph("CPU, threads and the rest, observed and expected", whileRaised, "short", compared("feature!~"+memory)...))).
+		WithPanel(inOwnUnits(dashed(graph("CPU, latency and the rest, observed and expected", whileRaised, "short", compared("feature!~"+memory)...)))).
 		WithPanel(scores("Score by feature", query{each("feature_score", "feature"), entity + " {{feature}}"})).
 		WithPanel(scores("Score by detector", query{"max by (k8s_cluster_name, detector) (" + each("detector_score", "detector") + ")", cluster + "{{detector}}"})).
 		WithPanel(dashed(graph("Replicas", "A sidecar sees one replica, and so gives no advice.", "none",

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
 	"github.com/grafana/grafana-foundation-sdk/go/cog/variants"
 	"github.com/grafana/grafana-foundation-sdk/go/common"
@@ -10,6 +12,8 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/statetimeline"
 	"github.com/grafana/grafana-foundation-sdk/go/table"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+
+	"github.com/foreshock/foreshock/internal/glossary"
 )
 
 //nolint:staticcheck // the schema that succeeds this one needs Grafana 12
@@ -66,6 +70,11 @@ func figure(title, unit, expr string) *stat.PanelBuilder {
 		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"}))
 }
 
+// tally counts series of which there should be none. Two take the room of one figure.
+func tally(title, color, expr string) *stat.PanelBuilder {
+	return figure(title, "none", "count("+expr+")").Thresholds(colors("green", 1, color)).Span(3)
+}
+
 func graph(title, description, unit string, queries ...query) *timeseries.PanelBuilder {
 	return timeseries.NewPanelBuilder().Title(title).Description(description).Datasource(datasource).Span(12).Height(8).
 		Targets(overTime(queries...)).Unit(unit).AxisSoftMin(0).ShowPoints(common.VisibilityModeAuto).
@@ -85,15 +94,37 @@ func dashed(panel *timeseries.PanelBuilder) *timeseries.PanelBuilder {
 	return panel.OverrideByQuery("B", []dashboard.DynamicConfigValue{{Id: "custom.lineStyle", Value: map[string]any{"fill": "dash", "dash": []int{10, 10}}}})
 }
 
+// featuresIn is a regular expression for the features that have a unit.
+func featuresIn(unit glossary.Unit) string {
+	var names []string
+	for _, f := range glossary.Features {
+		if f.Unit == unit {
+			names = append(names, f.Name)
+		}
+	}
+	return strings.Join(names, "|")
+}
+
+// inOwnUnits gives the features that are no plain numbers their units, by the names of their lines.
+func inOwnUnits(panel *timeseries.PanelBuilder) *timeseries.PanelBuilder {
+	for _, unit := range []struct {
+		ours    glossary.Unit
+		grafana string
+	}{{glossary.BytesPerSecond, "binBps"}, {glossary.Seconds, "s"}, {glossary.Ratio, "percentunit"}} {
+		panel.OverrideByRegexp("/ ("+featuresIn(unit.ours)+")(, expected)?$/", []dashboard.DynamicConfigValue{{Id: "unit", Value: unit.grafana}})
+	}
+	return panel
+}
+
 // timeline has a bar for as long as each series exists.
-func timeline(title, color string, q query) *statetimeline.PanelBuilder {
-	return statetimeline.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(6).Targets(overTime(q)).NoValue("none").
+func timeline(title, color string, queries ...query) *statetimeline.PanelBuilder {
+	return statetimeline.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(6).Targets(overTime(queries...)).NoValue("none").
 		ShowValue(common.VisibilityModeNever).MergeValues(true).Legend(common.NewVizLegendOptionsBuilder().ShowLegend(false)).
 		Tooltip(common.NewVizTooltipOptionsBuilder().Mode(common.TooltipDisplayModeSingle).Sort(common.SortOrderNone)).
 		ColorScheme(dashboard.NewFieldColorBuilder().Mode(dashboard.FieldColorModeIdFixed).FixedColor(color))
 }
 
-// workloadTable has a row for each series, whose workload links to its dashboard. An empty column name hides the values.
+// workloadTable has a row for each series, whose workload links to its dashboard.
 func workloadTable(title, column, unit, expr string) *table.PanelBuilder {
 	link := map[string]any{
 		"title": "Open the workload",
@@ -103,7 +134,7 @@ func workloadTable(title, column, unit, expr string) *table.PanelBuilder {
 	return table.NewPanelBuilder().Title(title).Datasource(datasource).Span(12).Height(8).Unit(unit).NoValue("none").
 		WithTarget(now(expr).Format(prometheus.PromQueryFormatTable)).
 		WithTransformation(dashboard.DataTransformerConfig{Id: "organize", Options: map[string]any{
-			"excludeByName": map[string]bool{"Time": true, "Value": column == ""},
+			"excludeByName": map[string]bool{"Time": true},
 			"indexByName":   map[string]int{"k8s_cluster_name": 0, "k8s_namespace_name": 1, "workload": 2, "entity": 3},
 			"renameByName":  map[string]string{"k8s_cluster_name": "cluster", "k8s_namespace_name": "namespace", "Value": column},
 		}}).

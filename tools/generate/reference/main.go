@@ -15,7 +15,8 @@ var parts = map[string]func() (string, error){
 	"commands": commands,
 	"settings": settings,
 	"series":   seriesTable,
-	"causes":   causesTable,
+	"causes":   func() (string, error) { return causesTable(), nil },
+	"features": func() (string, error) { return featuresTable(), nil },
 	"states":   statesTable,
 }
 

@@ -32,20 +32,27 @@ func seriesTable() (string, error) {
 	return table(rows), nil
 }
 
-func causesTable() (string, error) {
-	causes, err := constants[verdict.Cause]()
+func causesTable() string {
 	rows := [][]string{{"Cause", "Meaning"}}
-	for _, c := range causes {
-		rows = append(rows, []string{fmt.Sprintf("[`%s`](runbook.md#%[1]s)", c.value), explain(c, glossary.Causes)})
+	for _, d := range verdict.Causes() {
+		rows = append(rows, []string{fmt.Sprintf("[`%s`](runbook.md#%[1]s)", d.Cause), d.Meaning})
 	}
-	return table(rows), err
+	return table(rows)
+}
+
+func featuresTable() string {
+	rows := [][]string{{"Feature", "Unit", "Meaning"}}
+	for _, f := range glossary.Features {
+		rows = append(rows, []string{code(f.Name), string(f.Unit), f.Meaning})
+	}
+	return table(rows)
 }
 
 func statesTable() (string, error) {
 	states, err := constants[result.State]()
 	rows := [][]string{{"State", "Meaning"}}
 	for _, c := range states {
-		rows = append(rows, []string{code(c.value), explain(c, glossary.States)})
+		rows = append(rows, []string{code(c.value), explainState(c)})
 	}
 	for _, state := range slices.Sorted(maps.Keys(glossary.States)) {
 		name := string(state)
@@ -59,8 +66,8 @@ func statesTable() (string, error) {
 	return table(rows), err
 }
 
-func explain[T ~string](c constant, entries map[T]glossary.Entry) string {
-	entry, ok := entries[T(c.value)]
+func explainState(c constant) string {
+	entry, ok := glossary.States[result.State(c.value)]
 	if !ok {
 		log.Printf("%s lacks an entry in internal/glossary, and perhaps in docs/runbook.md", c.value)
 	}

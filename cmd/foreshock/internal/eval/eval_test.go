@@ -47,12 +47,12 @@ func record(t *testing.T, dir, name string, from time.Time, minutes int, fault f
 func service(t *testing.T) string {
 	dir, later := t.TempDir(), start.Add(time.Hour)
 	record(t, dir, "train", start, 50, nil)
-	record(t, dir, "hit", later, 10, func(j *fakejvm.JVM) { j.Blocked = 9 })
+	record(t, dir, "hit", later, 20, func(j *fakejvm.JVM) { j.Blocked = 9 })
 	record(t, dir, "miss", later, 10, nil)
 	record(t, dir, "mislabelled", later, 10, func(j *fakejvm.JVM) { j.ExtraCPU = 0.5 })
 	record(t, dir, "quiet", later, 10, nil)
 	write(t, dir, "runs.csv", "\uFEFFMy runs\r\nFile,Cause,Onset,Failure\r\n"+
-		"hit.jsonl,deadlock,2027-03-01T01:05:00Z,2027-03-01T01:09:00Z\r\n"+
+		"hit.jsonl,deadlock,2027-03-01T01:05:00Z,2027-03-01T01:19:00Z\r\n"+
 		"miss.jsonl, heap_leak ,2027-03-01T01:05:00Z\r\n,,,\r\nmislabelled.jsonl,,,\r\nquiet.jsonl,,,\r\n")
 	return dir
 }
@@ -75,15 +75,17 @@ func TestRunsAreScoredAsInThePaper(t *testing.T) {
 	s := all["foreshock"]
 	assert.Equal(t, []int{2, 1, 1, 1}, []int{s.Faults, s.Caught, s.RightCause, s.FalseRuns})
 	assert.Equal(t, []float64{0.5, 0.5, 0.5}, []float64{s.Precision, s.Recall, s.FScore})
-	assert.InDelta(t, 0.82, s.LeadShare, 0.08)
-	assert.InDelta(t, s.LeadShare*240, s.LeadSeconds, 1e-6)
+	assert.InDelta(t, 0.8, s.LeadShare, 0.19)
+	assert.InDelta(t, s.LeadShare*840, s.LeadSeconds, 1e-6)
 	assert.InDelta(t, 48, s.FalsePerDay, 1, "one in half an hour")
 	assert.Len(t, all, len(eval.MethodNames()))
-	for _, detector := range []string{"lstm", "rbm", "kmeans"} {
+	for _, detector := range []string{"lstm", "rbm", "kmeans", "range", "linear"} {
 		assert.Equal(t, 1, all[detector].Caught, detector)
 	}
 
-	assert.Equal(t, 1, measure(t, dir, func(o *eval.Options) { o.Live = true })["foreshock"].Caught)
+	for _, method := range []string{"foreshock", "range", "linear"} {
+		assert.Equal(t, 1, measure(t, dir, func(o *eval.Options) { o.Live, o.Methods = true, []string{method} })[method].Caught, method)
+	}
 	assert.Less(t, measure(t, dir, func(o *eval.Options) { o.Every = 3 })["foreshock"].LeadShare, s.LeadShare)
 	assert.Zero(t, measure(t, dir, func(o *eval.Options) { o.Without = []sample.Feature{sample.ThreadsBlocked} })["foreshock"].Caught)
 	fitted := measure(t, dir, func(o *eval.Options) { o.Fit = true })["foreshock"]

@@ -10,6 +10,7 @@ import (
 	"github.com/foreshock/foreshock/cmd/foreshock/internal/eval/baseline"
 	"github.com/foreshock/foreshock/config"
 	"github.com/foreshock/foreshock/detectors"
+	"github.com/foreshock/foreshock/internal/preset"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/verdict"
 )
@@ -33,6 +34,10 @@ type method struct {
 
 func methods() []method {
 	all := []method{{name: "foreshock", detect: throughPipeline(func(*config.Pipeline) {})}}
+	// The same verdict, with something plainer in the place of the detectors.
+	for _, plainer := range []config.Preset{preset.Range, preset.Linear} {
+		all = append(all, method{name: string(plainer), detect: throughPipeline(func(s *config.Pipeline) { s.Preset = plainer })})
+	}
 	// The learned scores alone, together and one by one.
 	all = append(all, method{name: "no_forecasts", detect: throughPipeline(func(s *config.Pipeline) { s.Forecasts = false })})
 	for _, name := range detectors.AlgorithmNames {

@@ -13,7 +13,6 @@ import (
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
 	"github.com/foreshock/foreshock/internal/task"
-	modelstore "github.com/foreshock/foreshock/model-store"
 )
 
 // throughPipeline detects as the product does, with the settings adjusted.
@@ -28,17 +27,17 @@ func throughPipeline(adjust func(*config.Pipeline)) detectFunc {
 				all = append(all, r.samples...)
 			}
 			slices.SortStableFunc(all, func(a, b sample.Sample) int { return a.Time.Compare(b.Time) })
-			return replay(ctx, pipeline.NewReplay(settings, nil), all, s.runs)
+			return replay(ctx, settings, nil, all, s.runs)
 		}
 
-		store, err := s.trained(ctx, settings)
+		models, err := s.trained(ctx, settings)
 		if err != nil {
 			return nil, err
 		}
 		settings.Learning.Frozen = true
 		var said [][]moment
 		for i, r := range s.runs {
-			one, err := replay(ctx, pipeline.NewReplay(settings, store), r.samples, s.runs[i:i+1])
+			one, err := replay(ctx, settings, models, r.samples, s.runs[i:i+1])
 			if err != nil {
 				return nil, err
 			}
@@ -48,8 +47,8 @@ func throughPipeline(adjust func(*config.Pipeline)) detectFunc {
 	}
 }
 
-func replay(ctx context.Context, p *pipeline.Pipeline, samples []sample.Sample, runs []*run) ([][]moment, error) {
-	said := make([][]moment, len(runs))
+func replay(ctx context.Context, settings config.Pipeline, models pipeline.Models, samples []sample.Sample, runs []*run) ([][]moment, error) {
+	p, said := pipeline.NewReplay(settings, nil), make([][]moment, len(runs))
 	note := func(scored *result.Entity) {
 		m := moment{at: scored.Time, score: scored.Score, warning: scored.Warning, exhaustion: math.NaN()}
 		if seconds, ok := scored.Soonest(); ok {
@@ -62,6 +61,7 @@ func replay(ctx context.Context, p *pipeline.Pipeline, samples []sample.Sample, 
 		}
 	}
 	for i := range samples {
+		p.Use(models, samples[i].Entity.Group)
 		if _, err := p.Replay(ctx, sample.Batch{Samples: samples[i : i+1]}, note, failure); err != nil {
 			return nil, err
 		}
@@ -78,28 +78,13 @@ func failure(done *task.Task) error {
 }
 
 // trained returns the models of the service's healthy recordings.
-func (s *service) trained(ctx context.Context, settings config.Pipeline) (*modelstore.Store, error) {
-	train, _ := s.models.LoadOrStore(settings.Preset, sync.OnceValues(func() (*modelstore.Store, error) {
-		store := modelstore.New(&files{})
+func (s *service) trained(ctx context.Context, settings config.Pipeline) (pipeline.Models, error) {
+	train, _ := s.models.LoadOrStore(settings.Preset, sync.OnceValues(func() (pipeline.Models, error) {
 		trainer := pipeline.NewTrainer(settings)
 		for i := range s.train {
 			trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
 		}
-		return store, trainer.Train(ctx, store, failure)
+		return trainer.TrainInMemory(ctx, failure)
 	}))
-	return train.(func() (*modelstore.Store, error))()
-}
-
-// files is a modelstore.Backend in memory.
-type files struct{ byName sync.Map }
-
-func (f *files) Get(_ context.Context, name string) ([]byte, error) {
-	stored, _ := f.byName.Load(name)
-	content, _ := stored.([]byte)
-	return content, nil
-}
-
-func (f *files) Set(_ context.Context, name string, content []byte) error {
-	f.byName.Store(name, content)
-	return nil
+	return train.(func() (pipeline.Models, error))()
 }

@@ -66,7 +66,8 @@ func readTable(ctx context.Context, path string, o Options) (*run, error) {
 // rates are the features that are means since the previous sample.
 var rates = []sample.Feature{
 	sample.CPU, sample.Throttled, sample.GCTime, sample.YoungGCRate, sample.FullGCRate, sample.MarkingRate, sample.CyclePauseRate,
-	sample.Requests, sample.RequestTime,
+	sample.Allocation, sample.CompileTime, sample.CPUPressure, sample.MemoryPressure, sample.IOPressure,
+	sample.Requests, sample.RequestTime, sample.Messages, sample.Errors, sample.Calls, sample.CallTime,
 }
 
 // readSamples reads files as a scrape would have seen them that was slower, or

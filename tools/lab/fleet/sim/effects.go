@@ -3,6 +3,8 @@ package sim
 // effects is how the events and faults of the moment bear on one process. They
 // say what is done to it, and its physics works out what follows.
 type effects struct {
+	faulty bool
+
 	// Factors.
 	traffic, cost, queryTime float64
 

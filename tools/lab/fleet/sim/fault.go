@@ -93,6 +93,7 @@ func (f *fault) afflict(r *replica, dt float64) {
 	if a.failure == never || p.exhausted == "" || p.exhausted == heapSpace {
 		a.dose += growth
 	}
+	p.effects.faulty = true
 	f.apply(f, a, p, &p.effects)
 	switch p.exhausted {
 	case descriptors, tasks, metaspace, directSpace: // what needs more of it fails

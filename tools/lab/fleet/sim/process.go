@@ -21,7 +21,7 @@ type process struct {
 	heap    heap
 	readings
 
-	compiling            float64 // cores
+	compiling, healthyGC float64 // cores; the collector's are those of late, without a fault
 	neighbours, backends float64 // factors on its CPU time, and on the time of what it calls
 	neighbourNoise       wander
 	recentLoad           float64 // as a share of the usual peak
@@ -81,8 +81,11 @@ func (p *process) step(d dice, t, dt, offered float64, shared weather) {
 		p.compile(d, dt)
 	}
 
+	if !e.faulty {
+		p.healthyGC += (p.heap.cpu - p.healthyGC) * dt / (dt + 5*minute)
+	}
 	// The fleet is sized for its load, so only a fault takes a replica beyond its capacity.
-	capacity := max(headroom*w.cpus-w.idleCPU-e.cpu, 0.1*w.cpus) / (p.release.cost * shared.mix)
+	capacity := max(headroom*w.cpus-w.idleCPU-e.cpu-p.healthyGC, 0.1*w.cpus) / (p.release.cost * shared.mix)
 	p.serve(d.count(min(offered, capacity)*dt)/dt, shared.mix)
 	p.recentLoad += (min(2, p.service.served/w.peakRate) - p.recentLoad) * dt / (dt + 20*minute)
 

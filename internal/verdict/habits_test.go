@@ -1,0 +1,19 @@
+package verdict_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/foreshock/foreshock/internal/sample"
+	"github.com/foreshock/foreshock/internal/verdict"
+)
+
+func TestALeakThatRanOutIsNoHabit(t *testing.T) {
+	p, leak := settledJVM(), grows(sample.OldUsed, 300*mb, 5*mb, 965*mb)
+	p.run(3*time.Hour, until(140, leak)) // the thread that held it dies of OutOfMemoryError
+	p.restart()
+	p.run(time.Hour, healthy)
+	assert.Equal(t, []verdict.Cause{verdict.HeapLeak}, p.run(140*time.Minute, leak).warnings())
+}
