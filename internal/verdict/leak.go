@@ -90,7 +90,7 @@ func (q *inquiry) findClimb(s signals.Signal) (from trend.Point, ok bool) {
 	// Collections of the old generation can be too rare to wait for more than two.
 	before, latest := course.Points[len(course.Points)-2], course.Latest()
 	f := &q.Findings[s]
-	return before, f.Watched && before.Value > f.Peak+q.slack(s) && latest.Value > max(before.Value+2*q.slack(s), tight*q.Tracker.Limits.Of(s))
+	return before, f.Watched && before.Value > f.Peak+q.slack(s) && latest.Value > max(before.Value+2*q.slack(s), q.Tracker.Limits.Of(s)/2)
 }
 
 // provesLeak reports whether a steady climb is a leak, and not a cache, a job or the day's load.
