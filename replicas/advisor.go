@@ -27,6 +27,7 @@ type Advisor struct {
 	shared     *State // restored, and not yet taken up
 
 	needs   needs
+	regret  regret
 	roster  roster
 	fall    fall
 	backlog backlog
@@ -108,6 +109,7 @@ func (a *Advisor) adviseByDemand(s *Settings, o *Observation, current int) (int,
 		reason = Forecast + reason
 	}
 	ample := roundUp(max(least, f.highest) / capacity)
+	before := a.count
 	if roundUp(least/capacity) > a.count {
 		a.count = ample
 	}
@@ -115,8 +117,9 @@ func (a *Advisor) adviseByDemand(s *Settings, o *Observation, current int) (int,
 	enough := max(ample, roundUp((f.expected+a.possible-a.sure+4*a.jitter.size())/s.Target/capacity))
 	a.needs.add(min(enough, a.count), o.Time)
 	if hold == "" {
-		a.count, hold = a.needs.shrink(a.count, o.Time, s.ShrinkAfter, a.forecaster.seasoned), Stabilizing
+		a.count, hold = a.needs.shrink(a.count, o.Time, s.ShrinkAfter, a.forecaster.seasoned, a.regret.undone), Stabilizing
 	}
+	a.regret.note(before, a.count, o.Time)
 	if count := max(a.count, floor); count > enough || floor > a.count {
 		return count, hold
 	}

@@ -39,6 +39,21 @@ func TestASmallStepDownWaitsLongerThanALargeOne(t *testing.T) {
 	}
 }
 
+func TestSpikesThatKeepComingStopMovingTheCount(t *testing.T) {
+	s := newScenario(t)
+	hours := func(n int) (all story) {
+		for range n {
+			all = append(all, s.hold(time.Hour-30*time.Second, spread(2, 4))...)
+			all = append(all, s.hold(30*time.Second, spread(2.7, 4))...)
+		}
+		return all
+	}
+	assert.Greater(t, len(hours(4).counts()), 4)
+	hours(8)
+	assert.Less(t, len(hours(12).counts()), 12, "each spike would make two changes")
+	assert.Equal(t, 3, s.hold(6*time.Hour, spread(2, 4)).last().Recommended)
+}
+
 func TestOurOwnRestartBlocksShrinkingOnly(t *testing.T) {
 	assert.Equal(t, []int{10, 2}, newScenario(t).hold(6*time.Minute, spread(1, 10)).counts())
 	assert.Equal(t, []int{13}, newScenario(t).hold(time.Minute, spread(9, 10)).counts())
