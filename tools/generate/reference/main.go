@@ -15,9 +15,13 @@ var parts = map[string]func() (string, error){
 	"commands": commands,
 	"settings": settings,
 	"series":   seriesTable,
-	"causes":   func() (string, error) { return causesTable(), nil },
-	"features": func() (string, error) { return featuresTable(), nil },
+	"causes":   infallible(causesTable),
+	"features": infallible(featuresTable),
 	"states":   statesTable,
+}
+
+func infallible(part func() string) func() (string, error) {
+	return func() (string, error) { return part(), nil }
 }
 
 var marked = regexp.MustCompile(`(?s)<!-- generated: (\w+) -->\n.*?<!-- end -->`)
