@@ -49,9 +49,11 @@ func todaysState() *modelstore.State {
 	e := &s.Entities[1]
 	e.Urgent, e.Work, e.Trends[0].Work = true, 9000, []float32{0, 2000}
 	e.Climbs = []modelstore.Climb{{Signal: "live_set", From: modelstore.Point{Value: 1 << 20}, Top: modelstore.Point{At: 600, Work: 2000, Value: 3 << 20}, IsLeak: true}}
+	e.Baselines, e.Busiest = []modelstore.Baseline{{Signal: "cpu", Best: 1.25, Lately: 0.5}}, 80
 	s.Habits = modelstore.Habits{
-		Bouts: []modelstore.Bout{{Signal: "cpu", Level: 1.5, Seconds: 900, Limit: 2, Ended: e.Since}},
-		Load:  slices.Repeat([]float32{3, 4}, 24), Seconds: slices.Repeat([]float32{60, 0}, 24),
+		CountsRequests: true,
+		Bouts:          []modelstore.Bout{{Signal: "cpu", Level: 1.5, Seconds: 900, Limit: 2, Ended: e.Since}},
+		Load:           slices.Repeat([]float32{3, 4}, 24), Seconds: slices.Repeat([]float32{60, 0}, 24),
 	}
 	return s
 }

@@ -15,6 +15,8 @@ type Habits struct {
 	// Load is the usual load in each hour of a weekday and then of a day at the weekend,
 	// by UTC, and Seconds is for how long that hour has been watched. Both may be empty.
 	Load, Seconds []float32
+	// CountsRequests says that Load is in requests, and not in what stands in for them.
+	CountsRequests bool
 }
 
 // Bout is a climb, or a spell of activity, that levelled off or passed by itself.
@@ -27,7 +29,7 @@ type Bout struct {
 }
 
 func (h *Habits) encode() wireHabits {
-	w := wireHabits{Load: h.Load, Seconds: h.Seconds}
+	w := wireHabits{Load: h.Load, Seconds: h.Seconds, CountsRequests: h.CountsRequests}
 	for _, b := range h.Bouts {
 		w.Bouts = append(w.Bouts, wireBout{b.Signal, b.Level, b.Seconds, b.Limit, toMillis(b.Ended)})
 	}
@@ -40,7 +42,7 @@ func (w *wireHabits) decode() (h Habits, err error) {
 		if len(w.Load) != hours || len(w.Seconds) != hours || !areAmounts(w.Load...) || !areAmounts(w.Seconds...) {
 			return h, errors.New("its load by the hour is malformed")
 		}
-		h.Load, h.Seconds = w.Load, w.Seconds
+		h.Load, h.Seconds, h.CountsRequests = w.Load, w.Seconds, w.CountsRequests
 	}
 	for _, b := range w.Bouts {
 		if !kernel.Finite([]float32{b.Level}) || !areAmounts(b.Seconds, b.Limit) {

@@ -179,6 +179,7 @@ func TestAStateIsValidated(t *testing.T) {
 		"work":         func(s *modelstore.State) { s.Entities[1].Work = math.NaN() },
 		"trend's work": func(s *modelstore.State) { s.Entities[1].Trends[0].Work = []float32{1, 2, 3} },
 		"climb":        func(s *modelstore.State) { s.Entities[1].Climbs[0].Top.Value = infinite },
+		"baseline":     func(s *modelstore.State) { s.Entities[1].Baselines[0].Best = infinite },
 		"bout":         func(s *modelstore.State) { s.Habits.Bouts[0].Seconds = -1 },
 		"hours":        func(s *modelstore.State) { s.Habits.Seconds = s.Habits.Seconds[1:] },
 		"load":         func(s *modelstore.State) { s.Habits.Load[3] = infinite },

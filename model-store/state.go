@@ -38,6 +38,16 @@ type Entity struct {
 	Urgent   bool
 	Since    time.Time // when the warning began
 	Restarts []time.Time
+
+	Baselines []Baseline
+	Busiest   float32 // the load at which their Best was taken
+}
+
+// Baseline is what a process's own past says of one signal. Either figure may be zero, for none.
+type Baseline struct {
+	Signal string
+	Best   float32 // the lowest that it has been, over what was expected
+	Lately float32 // its mean of late, while nothing was wrong
 }
 
 // Trend is the course of one signal.
@@ -72,7 +82,10 @@ func encodeState(s *State) ([]byte, error) {
 	for _, e := range s.Entities {
 		stored := wireEntity{
 			Name: e.Name, Started: toMillis(e.Started), Origin: toMillis(e.Origin), Latest: toMillis(e.Latest), LiveSet: e.LiveSet,
-			Warning: e.Warning, Since: toMillis(e.Since), Urgent: e.Urgent, Work: e.Work,
+			Warning: e.Warning, Since: toMillis(e.Since), Urgent: e.Urgent, Work: e.Work, Busiest: e.Busiest,
+		}
+		for _, b := range e.Baselines {
+			stored.Baselines = append(stored.Baselines, wireBaseline(b))
 		}
 		for _, t := range e.Trends {
 			stored.Trends = append(stored.Trends, wireTrend(t))
@@ -104,10 +117,10 @@ func decodeState(content []byte) (*State, error) {
 	for _, stored := range w.Entities {
 		e := Entity{
 			Name: stored.Name, Started: fromMillis(stored.Started), Origin: fromMillis(stored.Origin), Latest: fromMillis(stored.Latest), LiveSet: stored.LiveSet,
-			Warning: stored.Warning, Since: fromMillis(stored.Since), Urgent: stored.Urgent, Work: stored.Work,
+			Warning: stored.Warning, Since: fromMillis(stored.Since), Urgent: stored.Urgent, Work: stored.Work, Busiest: stored.Busiest,
 		}
-		if !areAmounts(float32(e.LiveSet), float32(e.Work)) || !cause.MatchString(e.Warning) {
-			return nil, damaged(fmt.Errorf("the live set, work or warning of %q is malformed", e.Name))
+		if !areAmounts(float32(e.LiveSet), float32(e.Work), e.Busiest) || !cause.MatchString(e.Warning) {
+			return nil, damaged(fmt.Errorf("the live set, work, load or warning of %q is malformed", e.Name))
 		}
 		for _, t := range stored.Trends {
 			wrongWork := len(t.Work) > 0 && (len(t.Work) != len(t.Values) || !kernel.Finite(t.Work))
@@ -121,6 +134,12 @@ func decodeState(content []byte) (*State, error) {
 				return nil, damaged(fmt.Errorf("the climb of %q in %q is malformed", c.Signal, e.Name))
 			}
 			e.Climbs = append(e.Climbs, Climb{c.Signal, Point(c.From), Point(c.Top), c.IsLeak})
+		}
+		for _, b := range stored.Baselines {
+			if !areAmounts(b.Best, b.Lately) {
+				return nil, damaged(fmt.Errorf("the baseline of %q in %q is malformed", b.Signal, e.Name))
+			}
+			e.Baselines = append(e.Baselines, Baseline(b))
 		}
 		for _, at := range stored.Restarts {
 			e.Restarts = append(e.Restarts, fromMillis(at))

@@ -134,6 +134,15 @@ type wireEntity struct {
 	Work     float64     `msg:"work"`
 	Climbs   []wireClimb `msg:"climbs,limit=16"`
 	Restarts []int64     `msg:"restarts_unix_ms,limit=16"`
+
+	Baselines []wireBaseline `msg:"baselines,omitempty"`
+	Busiest   float32        `msg:"busiest,omitempty"`
+}
+
+type wireBaseline struct {
+	Signal string  `msg:"signal"`
+	Best   float32 `msg:"best"`
+	Lately float32 `msg:"lately"`
 }
 
 type wireTrend struct {
@@ -160,6 +169,8 @@ type wireHabits struct {
 	Bouts   []wireBout `msg:"bouts"`
 	Load    []float32  `msg:"load,omitempty"`
 	Seconds []float32  `msg:"seconds,omitempty"`
+
+	CountsRequests bool `msg:"counts_requests,omitempty"`
 }
 
 type wireBout struct {

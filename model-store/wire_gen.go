@@ -96,6 +96,80 @@ func (z *wireBand) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z wireBaseline) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// map header, size 3
+	// string "signal"
+	o = append(o, 0x83, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+	o = msgp.AppendString(o, z.Signal)
+	// string "best"
+	o = append(o, 0xa4, 0x62, 0x65, 0x73, 0x74)
+	o = msgp.AppendFloat32(o, z.Best)
+	// string "lately"
+	o = append(o, 0xa6, 0x6c, 0x61, 0x74, 0x65, 0x6c, 0x79)
+	o = msgp.AppendFloat32(o, z.Lately)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *wireBaseline) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var field []byte
+	_ = field
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadMapHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 > z5817a858limitMaps {
+		err = msgp.ErrLimitExceeded
+		return
+	}
+	for zb0001 > 0 {
+		zb0001--
+		field, bts, err = msgp.ReadMapKeyZC(bts)
+		if err != nil {
+			err = msgp.WrapError(err)
+			return
+		}
+		switch msgp.UnsafeString(field) {
+		case "signal":
+			z.Signal, bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Signal")
+				return
+			}
+		case "best":
+			z.Best, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Best")
+				return
+			}
+		case "lately":
+			z.Lately, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Lately")
+				return
+			}
+		default:
+			bts, err = msgp.Skip(bts)
+			if err != nil {
+				err = msgp.WrapError(err)
+				return
+			}
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z wireBaseline) Msgsize() (s int) {
+	s = 1 + 7 + msgp.StringPrefixSize + len(z.Signal) + 5 + msgp.Float32Size + 7 + msgp.Float32Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *wireBout) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// map header, size 5
@@ -369,59 +443,98 @@ func (z *wireClimb) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *wireEntity) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// map header, size 12
-	// string "name"
-	o = append(o, 0x8c, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
-	o = msgp.AppendString(o, z.Name)
-	// string "started_unix_ms"
-	o = append(o, 0xaf, 0x73, 0x74, 0x61, 0x72, 0x74, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Started)
-	// string "origin_unix_ms"
-	o = append(o, 0xae, 0x6f, 0x72, 0x69, 0x67, 0x69, 0x6e, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Origin)
-	// string "latest_unix_ms"
-	o = append(o, 0xae, 0x6c, 0x61, 0x74, 0x65, 0x73, 0x74, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Latest)
-	// string "trends"
-	o = append(o, 0xa6, 0x74, 0x72, 0x65, 0x6e, 0x64, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Trends)))
-	for za0001 := range z.Trends {
-		o, err = z.Trends[za0001].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Trends", za0001)
-			return
-		}
+	// check for omitted fields
+	zb0001Len := uint32(14)
+	var zb0001Mask uint16 /* 14 bits */
+	_ = zb0001Mask
+	if z.Baselines == nil {
+		zb0001Len--
+		zb0001Mask |= 0x1000
 	}
-	// string "live_set"
-	o = append(o, 0xa8, 0x6c, 0x69, 0x76, 0x65, 0x5f, 0x73, 0x65, 0x74)
-	o = msgp.AppendFloat64(o, z.LiveSet)
-	// string "warning"
-	o = append(o, 0xa7, 0x77, 0x61, 0x72, 0x6e, 0x69, 0x6e, 0x67)
-	o = msgp.AppendString(o, z.Warning)
-	// string "since_unix_ms"
-	o = append(o, 0xad, 0x73, 0x69, 0x6e, 0x63, 0x65, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendInt64(o, z.Since)
-	// string "urgent"
-	o = append(o, 0xa6, 0x75, 0x72, 0x67, 0x65, 0x6e, 0x74)
-	o = msgp.AppendBool(o, z.Urgent)
-	// string "work"
-	o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
-	o = msgp.AppendFloat64(o, z.Work)
-	// string "climbs"
-	o = append(o, 0xa6, 0x63, 0x6c, 0x69, 0x6d, 0x62, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Climbs)))
-	for za0002 := range z.Climbs {
-		o, err = z.Climbs[za0002].MarshalMsg(o)
-		if err != nil {
-			err = msgp.WrapError(err, "Climbs", za0002)
-			return
-		}
+	if z.Busiest == 0 {
+		zb0001Len--
+		zb0001Mask |= 0x2000
 	}
-	// string "restarts_unix_ms"
-	o = append(o, 0xb0, 0x72, 0x65, 0x73, 0x74, 0x61, 0x72, 0x74, 0x73, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Restarts)))
-	for za0003 := range z.Restarts {
-		o = msgp.AppendInt64(o, z.Restarts[za0003])
+	// variable map header, size zb0001Len
+	o = append(o, 0x80|uint8(zb0001Len))
+
+	// skip if no fields are to be emitted
+	if zb0001Len != 0 {
+		// string "name"
+		o = append(o, 0xa4, 0x6e, 0x61, 0x6d, 0x65)
+		o = msgp.AppendString(o, z.Name)
+		// string "started_unix_ms"
+		o = append(o, 0xaf, 0x73, 0x74, 0x61, 0x72, 0x74, 0x65, 0x64, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendInt64(o, z.Started)
+		// string "origin_unix_ms"
+		o = append(o, 0xae, 0x6f, 0x72, 0x69, 0x67, 0x69, 0x6e, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendInt64(o, z.Origin)
+		// string "latest_unix_ms"
+		o = append(o, 0xae, 0x6c, 0x61, 0x74, 0x65, 0x73, 0x74, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendInt64(o, z.Latest)
+		// string "trends"
+		o = append(o, 0xa6, 0x74, 0x72, 0x65, 0x6e, 0x64, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Trends)))
+		for za0001 := range z.Trends {
+			o, err = z.Trends[za0001].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Trends", za0001)
+				return
+			}
+		}
+		// string "live_set"
+		o = append(o, 0xa8, 0x6c, 0x69, 0x76, 0x65, 0x5f, 0x73, 0x65, 0x74)
+		o = msgp.AppendFloat64(o, z.LiveSet)
+		// string "warning"
+		o = append(o, 0xa7, 0x77, 0x61, 0x72, 0x6e, 0x69, 0x6e, 0x67)
+		o = msgp.AppendString(o, z.Warning)
+		// string "since_unix_ms"
+		o = append(o, 0xad, 0x73, 0x69, 0x6e, 0x63, 0x65, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendInt64(o, z.Since)
+		// string "urgent"
+		o = append(o, 0xa6, 0x75, 0x72, 0x67, 0x65, 0x6e, 0x74)
+		o = msgp.AppendBool(o, z.Urgent)
+		// string "work"
+		o = append(o, 0xa4, 0x77, 0x6f, 0x72, 0x6b)
+		o = msgp.AppendFloat64(o, z.Work)
+		// string "climbs"
+		o = append(o, 0xa6, 0x63, 0x6c, 0x69, 0x6d, 0x62, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Climbs)))
+		for za0002 := range z.Climbs {
+			o, err = z.Climbs[za0002].MarshalMsg(o)
+			if err != nil {
+				err = msgp.WrapError(err, "Climbs", za0002)
+				return
+			}
+		}
+		// string "restarts_unix_ms"
+		o = append(o, 0xb0, 0x72, 0x65, 0x73, 0x74, 0x61, 0x72, 0x74, 0x73, 0x5f, 0x75, 0x6e, 0x69, 0x78, 0x5f, 0x6d, 0x73)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Restarts)))
+		for za0003 := range z.Restarts {
+			o = msgp.AppendInt64(o, z.Restarts[za0003])
+		}
+		if (zb0001Mask & 0x1000) == 0 { // if not omitted
+			// string "baselines"
+			o = append(o, 0xa9, 0x62, 0x61, 0x73, 0x65, 0x6c, 0x69, 0x6e, 0x65, 0x73)
+			o = msgp.AppendArrayHeader(o, uint32(len(z.Baselines)))
+			for za0004 := range z.Baselines {
+				// map header, size 3
+				// string "signal"
+				o = append(o, 0x83, 0xa6, 0x73, 0x69, 0x67, 0x6e, 0x61, 0x6c)
+				o = msgp.AppendString(o, z.Baselines[za0004].Signal)
+				// string "best"
+				o = append(o, 0xa4, 0x62, 0x65, 0x73, 0x74)
+				o = msgp.AppendFloat32(o, z.Baselines[za0004].Best)
+				// string "lately"
+				o = append(o, 0xa6, 0x6c, 0x61, 0x74, 0x65, 0x6c, 0x79)
+				o = msgp.AppendFloat32(o, z.Baselines[za0004].Lately)
+			}
+		}
+		if (zb0001Mask & 0x2000) == 0 { // if not omitted
+			// string "busiest"
+			o = append(o, 0xa7, 0x62, 0x75, 0x73, 0x69, 0x65, 0x73, 0x74)
+			o = msgp.AppendFloat32(o, z.Busiest)
+		}
 	}
 	return
 }
@@ -571,6 +684,74 @@ func (z *wireEntity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "baselines":
+			var zb0005 uint32
+			zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Baselines")
+				return
+			}
+			if zb0005 > z5817a858limitArrays {
+				err = msgp.ErrLimitExceeded
+				return
+			}
+			if cap(z.Baselines) >= int(zb0005) {
+				z.Baselines = (z.Baselines)[:zb0005]
+			} else {
+				z.Baselines = make([]wireBaseline, zb0005)
+			}
+			for za0004 := range z.Baselines {
+				var zb0006 uint32
+				zb0006, bts, err = msgp.ReadMapHeaderBytes(bts)
+				if err != nil {
+					err = msgp.WrapError(err, "Baselines", za0004)
+					return
+				}
+				if zb0006 > z5817a858limitMaps {
+					err = msgp.ErrLimitExceeded
+					return
+				}
+				for zb0006 > 0 {
+					zb0006--
+					field, bts, err = msgp.ReadMapKeyZC(bts)
+					if err != nil {
+						err = msgp.WrapError(err, "Baselines", za0004)
+						return
+					}
+					switch msgp.UnsafeString(field) {
+					case "signal":
+						z.Baselines[za0004].Signal, bts, err = msgp.ReadStringBytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Baselines", za0004, "Signal")
+							return
+						}
+					case "best":
+						z.Baselines[za0004].Best, bts, err = msgp.ReadFloat32Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Baselines", za0004, "Best")
+							return
+						}
+					case "lately":
+						z.Baselines[za0004].Lately, bts, err = msgp.ReadFloat32Bytes(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Baselines", za0004, "Lately")
+							return
+						}
+					default:
+						bts, err = msgp.Skip(bts)
+						if err != nil {
+							err = msgp.WrapError(err, "Baselines", za0004)
+							return
+						}
+					}
+				}
+			}
+		case "busiest":
+			z.Busiest, bts, err = msgp.ReadFloat32Bytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Busiest")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -593,7 +774,11 @@ func (z *wireEntity) Msgsize() (s int) {
 	for za0002 := range z.Climbs {
 		s += z.Climbs[za0002].Msgsize()
 	}
-	s += 17 + msgp.ArrayHeaderSize + (len(z.Restarts) * (msgp.Int64Size))
+	s += 17 + msgp.ArrayHeaderSize + (len(z.Restarts) * (msgp.Int64Size)) + 10 + msgp.ArrayHeaderSize
+	for za0004 := range z.Baselines {
+		s += 1 + 7 + msgp.StringPrefixSize + len(z.Baselines[za0004].Signal) + 5 + msgp.Float32Size + 7 + msgp.Float32Size
+	}
+	s += 8 + msgp.Float32Size
 	return
 }
 
@@ -832,8 +1017,8 @@ func (z *wireEpisode) Msgsize() (s int) {
 func (z *wireHabits) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// check for omitted fields
-	zb0001Len := uint32(3)
-	var zb0001Mask uint8 /* 3 bits */
+	zb0001Len := uint32(4)
+	var zb0001Mask uint8 /* 4 bits */
 	_ = zb0001Mask
 	if z.Load == nil {
 		zb0001Len--
@@ -842,6 +1027,10 @@ func (z *wireHabits) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Seconds == nil {
 		zb0001Len--
 		zb0001Mask |= 0x4
+	}
+	if z.CountsRequests == false {
+		zb0001Len--
+		zb0001Mask |= 0x8
 	}
 	// variable map header, size zb0001Len
 	o = append(o, 0x80|uint8(zb0001Len))
@@ -873,6 +1062,11 @@ func (z *wireHabits) MarshalMsg(b []byte) (o []byte, err error) {
 			for za0003 := range z.Seconds {
 				o = msgp.AppendFloat32(o, z.Seconds[za0003])
 			}
+		}
+		if (zb0001Mask & 0x8) == 0 { // if not omitted
+			// string "counts_requests"
+			o = append(o, 0xaf, 0x63, 0x6f, 0x75, 0x6e, 0x74, 0x73, 0x5f, 0x72, 0x65, 0x71, 0x75, 0x65, 0x73, 0x74, 0x73)
+			o = msgp.AppendBool(o, z.CountsRequests)
 		}
 	}
 	return
@@ -969,6 +1163,12 @@ func (z *wireHabits) UnmarshalMsg(bts []byte) (o []byte, err error) {
 					return
 				}
 			}
+		case "counts_requests":
+			z.CountsRequests, bts, err = msgp.ReadBoolBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "CountsRequests")
+				return
+			}
 		default:
 			bts, err = msgp.Skip(bts)
 			if err != nil {
@@ -987,7 +1187,7 @@ func (z *wireHabits) Msgsize() (s int) {
 	for za0001 := range z.Bouts {
 		s += z.Bouts[za0001].Msgsize()
 	}
-	s += 5 + msgp.ArrayHeaderSize + (len(z.Load) * (msgp.Float32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size))
+	s += 5 + msgp.ArrayHeaderSize + (len(z.Load) * (msgp.Float32Size)) + 8 + msgp.ArrayHeaderSize + (len(z.Seconds) * (msgp.Float32Size)) + 16 + msgp.BoolSize
 	return
 }
 

@@ -29,9 +29,7 @@ type Group struct {
 	noFeatures bool               // its samples hold nothing that a detector could watch
 	known      time.Duration      // how much time the detector has learned from
 	habits     verdict.Habits
-	// countsRequests says that the rhythm of the habits is in requests.
-	countsRequests bool
-	peers          []*peers
+	peers      []*peers
 
 	byName   map[string]*Entity
 	round    Round

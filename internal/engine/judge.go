@@ -8,7 +8,6 @@ import (
 	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/nan"
 	"github.com/foreshock/foreshock/internal/result"
-	"github.com/foreshock/foreshock/internal/signals"
 	"github.com/foreshock/foreshock/internal/verdict"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -53,7 +52,7 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 	}
 	ent.assess(&v)
 	if ent.Health.Healthy && g.ID.Kind != topology.Custom && ent.Tracker.Age() > e.judging.Settle {
-		g.noteLoad(r.Time, ent.Tracker)
+		g.habits.NoteLoad(r.Time, ent.Tracker, len(g.Entities))
 	}
 
 	if v.Warning != ent.announced {
@@ -67,15 +66,6 @@ func (e *Engine) judge(round *Round, ent *Entity, score *detectors.Score, muted 
 	}
 	if g.ID.Kind == topology.Node {
 		e.judgeNode(ent)
-	}
-}
-
-// noteLoad adds a replica's load to the group's rhythm. Until its first request a
-// JVM's load is in bytes, so a standby is passed over where others count requests.
-func (g *Group) noteLoad(at time.Time, t *signals.Tracker) {
-	countsRequests := t.LoadSignal() == signals.Requests
-	if g.countsRequests = g.countsRequests || countsRequests; countsRequests == g.countsRequests {
-		g.habits.Rhythm.Note(at, t.Load(), float32(t.Pace.Step().Seconds())/float32(len(g.Entities)))
 	}
 }
 

@@ -34,7 +34,9 @@ func (g *Group) States() []EntityState {
 
 // Habits returns a copy of what the group has been seen to do without harm.
 func (g *Group) Habits() verdict.Habits {
-	return verdict.Habits{Bouts: slices.Clone(g.habits.Bouts), Rhythm: g.habits.Rhythm}
+	habits := g.habits
+	habits.Bouts = slices.Clone(habits.Bouts)
+	return habits
 }
 
 // MergeHabits adds stored habits to the group's own.

@@ -27,7 +27,12 @@ func toStoredState(id topology.Group, states []engine.EntityState, habits *verdi
 			Name: states[i].Name, Restarts: states[i].Restarts.Latest[:],
 			Started: s.Started, Origin: s.Origin, Latest: s.Latest, LiveSet: s.LiveSet, Work: min(s.Work, math.MaxFloat32),
 			Trends:  []modelstore.Trend{{Signal: nativeBaseline, Seconds: []float32{0}, Values: []float32{float32(s.NativeBaseline)}}},
-			Warning: string(v.Warning), Urgent: v.Urgent, Since: v.Since,
+			Warning: string(v.Warning), Urgent: v.Urgent, Since: v.Since, Busiest: min(v.Busiest, math.MaxFloat32),
+		}
+		for _, b := range v.Baselines {
+			if finite(b.Best, b.Lately) && min(b.Best, b.Lately) >= 0 {
+				e.Baselines = append(e.Baselines, modelstore.Baseline{Signal: b.Signal.String(), Best: b.Best, Lately: b.Lately})
+			}
 		}
 		for _, course := range s.Trends {
 			t := modelstore.Trend{Signal: course.Signal.String()}
@@ -61,7 +66,12 @@ func fromStoredState(stored *modelstore.State) []engine.EntityState {
 				s.Trends = append(s.Trends, signals.SignalTrend{Signal: signal, Points: pointsOf(&t)})
 			}
 		}
-		v := verdict.State{Warning: verdict.Cause(e.Warning), Urgent: e.Urgent && e.Warning != "", Since: e.Since}
+		v := verdict.State{Warning: verdict.Cause(e.Warning), Urgent: e.Urgent && e.Warning != "", Since: e.Since, Busiest: e.Busiest}
+		for _, b := range e.Baselines {
+			if signal, ok := signals.Named(b.Signal); ok {
+				v.Baselines = append(v.Baselines, verdict.Baseline{Signal: signal, Best: b.Best, Lately: b.Lately})
+			}
+		}
 		for _, c := range e.Climbs {
 			if signal, ok := signals.Named(c.Signal); ok && signal.Accumulates() {
 				v.Climbs = append(v.Climbs, verdict.Climb{Signal: signal, From: trend.Point(c.From), Top: trend.Point(c.Top), IsLeak: c.IsLeak})
@@ -97,7 +107,7 @@ func toStoredHabits(h *verdict.Habits) modelstore.Habits {
 				rhythm.Load[slot], rhythm.Seconds[slot] = 0, 0
 			}
 		}
-		stored.Load, stored.Seconds = rhythm.Load[:], rhythm.Seconds[:]
+		stored.Load, stored.Seconds, stored.CountsRequests = rhythm.Load[:], rhythm.Seconds[:], h.CountsRequests
 	}
 	for _, b := range h.Bouts {
 		if finite(b.Level, b.Seconds, b.Limit) && b.Seconds >= 0 {
@@ -108,7 +118,7 @@ func toStoredHabits(h *verdict.Habits) modelstore.Habits {
 }
 
 func fromStoredHabits(stored *modelstore.Habits) *verdict.Habits {
-	h := new(verdict.Habits)
+	h := &verdict.Habits{CountsRequests: stored.CountsRequests}
 	copy(h.Rhythm.Load[:], stored.Load)
 	copy(h.Rhythm.Seconds[:], stored.Seconds)
 	for _, b := range stored.Bouts {

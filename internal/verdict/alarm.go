@@ -7,9 +7,13 @@ import "time"
 type alarm struct {
 	held float32 // seconds, from zero up to the hold
 	on   bool
+	age  float32 // seconds for which it has been on
 }
 
 func (a *alarm) note(evident bool, step, hold float32) {
+	if a.age += step; !a.on {
+		a.age = 0
+	}
 	if !evident {
 		step = -step
 	}

@@ -22,6 +22,14 @@ type baseline struct {
 	unusual [signals.FirstStock - signals.FirstActivity + 1]float32
 }
 
+// bestOf returns nil unless the signal is a level of activity.
+func (b *baseline) bestOf(s signals.Signal) *float32 {
+	if s < signals.FirstActivity || s >= signals.FirstStock {
+		return nil
+	}
+	return &b.best[s-signals.FirstActivity]
+}
+
 // noteLately takes a sample into the means of late.
 func (q *inquiry) noteLately(troubled bool) {
 	if troubled {
@@ -41,14 +49,15 @@ func (q *inquiry) noteLately(troubled bool) {
 }
 
 // noteBest starts afresh at a load well above any that a process has met in its
-// first day, since a cost per request hardly shows at night. It does not do so in trouble.
+// first day, since a cost per request hardly shows at night. Trouble that
+// was there before the load rose is no such cost.
 func (q *inquiry) noteBest() {
 	const well = 1.25
 	b, load, age := &q.baseline, q.Tracker.Load(), q.Tracker.Age()
 	if q.Known == 0 || b.busiest == 0 && age > q.settings.Settle {
 		return
 	}
-	afresh := b.busiest == 0 || load > well*b.busiest && age < day && q.warning == None && q.hurt.held == 0
+	afresh := b.busiest == 0 || load > well*b.busiest && age < day && !q.wasTroubled && q.hurt.held == 0
 	if afresh {
 		b.busiest = math.SmallestNonzeroFloat32
 		if load > 0 {
@@ -56,7 +65,7 @@ func (q *inquiry) noteBest() {
 		}
 	}
 	for s := signals.FirstActivity; s < signals.FirstStock; s++ {
-		f, best := &q.Findings[s], &b.best[s-signals.FirstActivity]
+		f, best := &q.Findings[s], b.bestOf(s)
 		if !f.Watched || s == signals.ErrorShare { // no release has a right to fail
 			continue
 		}
@@ -74,7 +83,7 @@ func (q *inquiry) hasPiledUp(s signals.Signal) bool {
 }
 
 func (q *inquiry) ownRatio(s signals.Signal) float32 {
-	return max(1, q.baseline.best[s-signals.FirstActivity])
+	return max(1, *q.baseline.bestOf(s))
 }
 
 // withhold returns the levels of activity that are not to be learned yet, and

@@ -62,3 +62,17 @@ func TestMemoryThatABusyContainerFillsIsNoPage(t *testing.T) {
 	assert.Equal(t, []verdict.Cause{verdict.MemoryLimit}, h.warnings())
 	assert.Zero(t, h.pages())
 }
+
+func TestASpinIsNotExcusedByLoadThatRisesAfterIt(t *testing.T) {
+	p := settledJVM()
+	p.restart()
+	p.run(2*time.Hour, healthy)
+	p.run(5*time.Minute, steady(features{sample.CPU: 4}))
+	assert.Equal(t, verdict.CPUSpin, p.run(time.Hour, steady(features{sample.CPU: 4.3, sample.Requests: 130})).last().Warning)
+}
+
+func TestABlipIsNoPageUnderAnOlderWarning(t *testing.T) {
+	p := settled(topology.JVM, 5*time.Second)
+	p.run(2*time.Hour, fileLeak)
+	assert.Zero(t, p.run(150*time.Second, steady(features{sample.OpenFiles: 1400, sample.ThreadsBlocked: 30})).pages())
+}

@@ -14,6 +14,24 @@ import (
 type Habits struct {
 	Bouts  []Bout
 	Rhythm trend.Rhythm
+	// CountsRequests says that the rhythm is in requests, and not in what stands in for them.
+	CountsRequests bool
+}
+
+// NoteLoad adds the load of one of so many replicas to the rhythm.
+func (h *Habits) NoteLoad(at time.Time, t *signals.Tracker, replicas int) {
+	if h.acceptsUnit(t.LoadSignal() == signals.Requests) {
+		h.Rhythm.Note(at, t.Load(), float32(t.Pace.Step().Seconds())/float32(replicas))
+	}
+}
+
+// acceptsUnit keeps the rhythm in one unit. Until its first request a JVM's load is in
+// bytes, so the rhythm starts anew with the first requests, and then passes over a standby.
+func (h *Habits) acceptsUnit(requests bool) bool {
+	if requests && !h.CountsRequests {
+		h.Rhythm, h.CountsRequests = trend.Rhythm{}, true
+	}
+	return requests == h.CountsRequests
 }
 
 // Bout is a climb, or a spell of activity, that levelled off or passed by itself.

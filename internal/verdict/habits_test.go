@@ -17,3 +17,13 @@ func TestALeakThatRanOutIsNoHabit(t *testing.T) {
 	p.run(time.Hour, healthy)
 	assert.Equal(t, []verdict.Cause{verdict.HeapLeak}, p.run(140*time.Minute, leak).warnings())
 }
+
+func TestARhythmInRequestsReplacesOneInBytes(t *testing.T) {
+	inBytes, inRequests := verdict.Habits{}, verdict.Habits{CountsRequests: true}
+	inBytes.Rhythm.Load[0], inBytes.Rhythm.Seconds[0] = 1e8, 3600
+	inRequests.Rhythm.Load[1], inRequests.Rhythm.Seconds[1] = 100, 60
+	for _, pair := range [][2]verdict.Habits{{inBytes, inRequests}, {inRequests, inBytes}} {
+		pair[0].Merge(&pair[1])
+		assert.Equal(t, inRequests, pair[0])
+	}
+}

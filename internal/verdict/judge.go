@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"slices"
 	"time"
 
 	"github.com/foreshock/foreshock/internal/signals"
@@ -18,22 +19,25 @@ type Judge struct {
 	hurt   alarm
 	climbs [signals.StockCount]*Climb
 	spells
-	baseline  baseline
-	answered  time.Time // its latest sample
-	forecasts []Forecast
+	baseline    baseline
+	wasTroubled bool      // at the sample before
+	answered    time.Time // its latest sample
+	forecasts   []Forecast
 }
 
 // Decide weighs the evidence of the next sample.
 func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
 	j.answered = e.Time
-	if e.Resuming && j.warning != None && !e.Looping {
-		return Verdict{Warning: j.warning, Urgent: j.urgent, Forecasts: j.forecastsWhileResuming(s, e)}
-	}
 	q := &inquiry{Evidence: e, Judge: j, settings: s, now: &e.Tracker.Now, ease: 1}
+	if e.Resuming && j.warning != None && !e.Looping {
+		q.noteRoom()
+		return Verdict{Warning: j.warning, Urgent: j.urgent, Forecasts: q.forecastsWhileResuming()}
+	}
 	var v Verdict
 	found := q.examine(&v)
 	q.noteBest()
 	q.noteLately(found.troubled)
+	j.wasTroubled = found.troubled
 	v.Onset = q.name(&found)
 
 	withheld, customWithheld := q.withhold()
@@ -49,10 +53,12 @@ func (j *Judge) Decide(s *Settings, e *Evidence) Verdict {
 // stands, and a JVM that falls silent while its users are hurt has stalled.
 func (j *Judge) Unanswered(now time.Time) Verdict {
 	// Requests also fail in the last moments of an orderly shutdown.
-	if j.warning == None && (j.hurt.on || float64(j.hurt.held) > briefly.Seconds()) {
-		j.warning, j.since, j.hasRoom = Stalled, now, false
-	} else if j.warning == None || j.hasRoom {
+	wereHurt := j.hurt.on || float64(j.hurt.held) > briefly.Seconds()
+	if unexplained := j.warning == None || j.hasRoom; unexplained && !wereHurt {
 		return Verdict{Warning: j.warning, Urgent: j.urgent}
+	} else if unexplained {
+		j.named = slices.IndexFunc(faults[:], func(f fault) bool { return f.cause == Stalled })
+		j.warning, j.since, j.hasRoom = Stalled, now, false
 	}
 	j.urgent = j.urgent || now.Sub(j.answered) > aWhile // longer than a restart takes
 	return Verdict{Warning: j.warning, Urgent: j.urgent}
@@ -84,18 +90,12 @@ func (q *inquiry) examine(v *Verdict) (found findings) {
 			continue
 		}
 		a.note(found.evident[i], q.step(), q.hold(f.lasts))
-		found.urgent[i] = a.on && (runsOut || f.pages && q.hasLasted(f))
+		found.urgent[i] = a.on && (runsOut || f.pages && a.age >= q.holdToWake(f.lasts)-q.hold(f.lasts))
 		found.troubled = found.troubled || found.evident[i] || a.on
 	}
 	q.ask(alarm{})
 	q.followSpells()
 	return found
-}
-
-// hasLasted reports whether a fault whose alarm is on has been evident for long enough to wake someone.
-func (q *inquiry) hasLasted(f *fault) bool {
-	rest := q.holdToWake(f.lasts) - q.hold(f.lasts)
-	return rest == 0 || q.warning != None && float32(q.Time.Sub(q.since).Seconds()) >= rest
 }
 
 // examineStock reports whether a stock leaks, and whether it is about to run out.

@@ -21,10 +21,14 @@ func (q *inquiry) name(found *findings) (onset time.Time) {
 	case q.shouldRename(root, found):
 		q.named = root
 	}
-	st := faults[q.named].stock
-	q.hasRoom = st != nil && !(q.share(st.signal) > st.tight())
+	q.noteRoom()
 	q.warning, q.urgent = faults[q.named].cause, q.hurt.on || slices.Contains(found.urgent[:], true)
 	return onset
+}
+
+func (q *inquiry) noteRoom() {
+	st := faults[q.named].stock
+	q.hasRoom = st != nil && !(q.share(st.signal) > st.tight())
 }
 
 // shouldRename keeps a warning to its first cause, since what follows is mostly what that brings about.

@@ -23,3 +23,20 @@ func TestResumingKeepsAPage(t *testing.T) {
 	p.handOver(slowCalls)
 	assert.True(t, p.run(time.Minute, slowCalls).last().Urgent)
 }
+
+func TestResumingKeepsAStall(t *testing.T) {
+	p, stall := settledJVM(), steady(features{sample.Requests: 0, sample.Threads: 260, sample.OpenFiles: 900})
+	p.run(20*time.Minute, stall)
+	p.handOver(stall)
+	last := p.run(30*time.Minute, stall).last()
+	assert.Equal(t, verdict.Stalled, last.Warning)
+	assert.True(t, last.Urgent)
+}
+
+func TestResumingRemembersThatAReleaseAlwaysCostMore(t *testing.T) {
+	p := settledJVM()
+	p.restart()
+	p.run(time.Hour, spin)
+	p.handOver(spin)
+	assert.Empty(t, p.run(time.Hour, spin).warnings())
+}

@@ -53,9 +53,9 @@ func (q *inquiry) workSeemsToStop() bool {
 	return q.loadLeft(signals.Allocation) < less && q.hasPiledUp(signals.Threads) && q.hasPiledUp(signals.OpenFiles)
 }
 
-// loadLeft is the load over that of late, or NaN if it is measured by another signal.
+// loadLeft is the load over that of late, or NaN if a better signal measures it.
 func (q *inquiry) loadLeft(s signals.Signal) float32 {
-	if q.Tracker.LoadSignal() != s {
+	if q.Tracker.LoadSignal() < s {
 		return nan.Value()
 	}
 	return q.ease * q.now[s] / q.baseline.lately[s]

@@ -17,6 +17,9 @@ func (h *Habits) Merge(stored *Habits) {
 	for _, b := range bouts {
 		h.add(b)
 	}
+	if !h.acceptsUnit(stored.CountsRequests) {
+		return
+	}
 	for slot, seconds := range stored.Rhythm.Seconds {
 		if seconds >= h.Rhythm.Seconds[slot] {
 			h.Rhythm.Load[slot], h.Rhythm.Seconds[slot] = stored.Rhythm.Load[slot], seconds
@@ -45,19 +48,18 @@ func ClimbsBehind(warning Cause, trends []signals.SignalTrend) (climbs []Climb) 
 
 // forecastsWhileResuming carries on the forecasts of the climbs that are known,
 // while the window of samples is too short to say more of them.
-func (j *Judge) forecastsWhileResuming(s *Settings, e *Evidence) []Forecast {
-	q := &inquiry{Evidence: e, Judge: j, settings: s, now: &e.Tracker.Now, ease: 1}
-	j.forecasts = j.forecasts[:0]
+func (q *inquiry) forecastsWhileResuming() []Forecast {
+	q.forecasts = q.forecasts[:0]
 	for i := range faults {
 		st := faults[i].stock
-		if !s.Forecasts || st == nil || !q.watches(st) {
+		if !q.settings.Forecasts || st == nil || !q.watches(st) {
 			continue
 		}
-		if c := j.climbs[st.signal-signals.FirstStock]; c != nil && len(e.Tracker.Trend(st.signal).Points) > 1 {
+		if c := q.climbs[st.signal-signals.FirstStock]; c != nil && len(q.Tracker.Trend(st.signal).Points) > 1 {
 			if seconds, ok := q.forecast(st, c); ok {
-				j.forecasts = append(j.forecasts, Forecast{st.resource, seconds})
+				q.forecasts = append(q.forecasts, Forecast{st.resource, seconds})
 			}
 		}
 	}
-	return j.forecasts
+	return q.forecasts
 }
