@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/foreshock/foreshock/config"
-	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/preset"
 	"github.com/foreshock/foreshock/internal/result"
@@ -70,12 +70,7 @@ needs no server or network.`,
 			each(r)
 			report.note(r)
 		}
-		check := func(done *task.Task) error {
-			if done.Err != nil && !errors.Is(done.Err, detectors.ErrTooLittleData) {
-				return fmt.Errorf("%s: %w", done.Group, done.Err)
-			}
-			return out.err()
-		}
+		check := func(done *task.Task) error { return cmp.Or(done.Failure(), out.err()) }
 		if err := o.read(inputs, func(batch sample.Batch) error {
 			events, err := p.Replay(cmd.Context(), batch, write, check)
 			report.step(events)

@@ -2,14 +2,11 @@ package scorecard
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/foreshock/foreshock/config"
-	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
@@ -33,19 +30,11 @@ func (t *Trial) Observe(ctx context.Context, batch sample.Batch) error {
 				t.Watch(r)
 			}
 		}
-		if _, err := p.Replay(ctx, batch, each, failure); err != nil {
+		if _, err := p.Replay(ctx, batch, each, (*task.Task).Failure); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
-}
-
-// failure passes over a group with nothing to learn from, which then goes undetected.
-func failure(done *task.Task) error {
-	if done.Err == nil || errors.Is(done.Err, detectors.ErrTooLittleData) {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", done.Group, done.Err)
 }
 
 // Run tries the methods on so many workloads, one on each core, and returns a

@@ -6,10 +6,12 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
 
+	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/learning"
 	"github.com/foreshock/foreshock/topology"
 )
@@ -65,6 +67,15 @@ func (t *Task) Run(ctx context.Context) {
 	if source, ok := t.steps.(modelSource); ok {
 		t.Model = source.Model()
 	}
+}
+
+// Failure returns what went wrong, if that should end a replay. Too little to learn
+// from and a refused model do not: a collector meets both, and goes on.
+func (t *Task) Failure() error {
+	if t.Err == nil || errors.Is(t.Err, detectors.ErrTooLittleData) || errors.Is(t.Err, detectors.ErrWorse) {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", t.Group, t.Err)
 }
 
 // Finish puts the outcome to use. The pipeline must not be in use meanwhile.

@@ -2,13 +2,11 @@ package eval
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/foreshock/foreshock/config"
-	"github.com/foreshock/foreshock/detectors"
 	"github.com/foreshock/foreshock/internal/pipeline"
 	"github.com/foreshock/foreshock/internal/result"
 	"github.com/foreshock/foreshock/internal/sample"
@@ -62,19 +60,11 @@ func replay(ctx context.Context, settings config.Pipeline, models pipeline.Model
 	}
 	for i := range samples {
 		p.Use(models, samples[i].Entity.Group)
-		if _, err := p.Replay(ctx, sample.Batch{Samples: samples[i : i+1]}, note, failure); err != nil {
+		if _, err := p.Replay(ctx, sample.Batch{Samples: samples[i : i+1]}, note, (*task.Task).Failure); err != nil {
 			return nil, err
 		}
 	}
 	return said, nil
-}
-
-// failure passes over entities with nothing to learn from, which then go undetected.
-func failure(done *task.Task) error {
-	if errors.Is(done.Err, detectors.ErrTooLittleData) {
-		return nil
-	}
-	return done.Err
 }
 
 // trained returns the models of the service's healthy recordings.
@@ -84,7 +74,7 @@ func (s *service) trained(ctx context.Context, settings config.Pipeline) (pipeli
 		for i := range s.train {
 			trainer.Observe(sample.Batch{Samples: s.train[i : i+1]})
 		}
-		return trainer.TrainInMemory(ctx, failure)
+		return trainer.TrainInMemory(ctx, (*task.Task).Failure)
 	}))
 	return train.(func() (pipeline.Models, error))()
 }
