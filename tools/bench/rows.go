@@ -30,6 +30,6 @@ var interfaces = []sizes{
 	{"`replay --models`", "./tools/bench", "ReplayModels", "the same", "the same"},
 	{"`replay --html`, learning", "./tools/bench", "ReplayReport", "the same", "the same"},
 	{"`replay` of a table, learning", "./tools/bench", "ReplayTable", "5 series, 1 day", "40 series, 14 days"},
-	{"`eval`, all ten methods", "./tools/bench", "EvalCommand", "4 runs", "200 runs of 10 services"},
+	{"`eval`, all methods", "./tools/bench", "EvalCommand", "4 runs", "200 runs of 10 services"},
 	{"`simulate`", "./tools/bench", "SimulateCommand", "2 days", "90 days"},
 }
