@@ -60,6 +60,9 @@ func startServiceReplica(t *testing.T, otlp, service, name string, cores float64
 	require.NoError(t, err)
 	threads, err := meter.Float64ObservableUpDownCounter("jvm.thread.count", metric.WithUnit("{thread}"))
 	require.NoError(t, err)
+	// Blocked threads alone would take minutes to page.
+	deadlocked, err := meter.Float64ObservableGauge("jvm.threads.deadlocked")
+	require.NoError(t, err)
 	limit, err := meter.Float64ObservableGauge("k8s.container.cpu_limit", metric.WithUnit("{cpu}"))
 	require.NoError(t, err)
 
@@ -72,9 +75,10 @@ func startServiceReplica(t *testing.T, otlp, service, name string, cores float64
 		o.ObserveFloat64(cpuTime, r.cpuTime)
 		o.ObserveFloat64(threads, 20, metric.WithAttributes(attribute.String("jvm.thread.state", "runnable")))
 		o.ObserveFloat64(threads, r.blocked, metric.WithAttributes(attribute.String("jvm.thread.state", "blocked")))
+		o.ObserveFloat64(deadlocked, r.blocked)
 		o.ObserveFloat64(limit, 1)
 		return nil
-	}, cpuTime, threads, limit)
+	}, cpuTime, threads, deadlocked, limit)
 	require.NoError(t, err)
 	return r
 }
