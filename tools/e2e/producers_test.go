@@ -142,7 +142,7 @@ service:
 
 	latest := map[string]float64{}
 	for line := range strings.Lines(output(t, foreshock, "features", recording.Name())) {
-		if cells := strings.Split(line, ","); len(cells) > 5 {
+		if cells := strings.Split(line, ","); len(cells) == 8 {
 			latest[cells[3]+" "+cells[4]], _ = strconv.ParseFloat(cells[5], 64)
 		}
 	}
